@@ -1,0 +1,89 @@
+//! The image file: a program and its machine, versioned and checksummed.
+//!
+//! `docs/formats.md` gives the layout.
+
+use bfsim_spec::{Machine, Program, Word};
+
+/// Opens and closes every image, so that one end alone still tells it from source.
+const SIGNATURE: &[u8; 12] = b"\x89BFSIM\0IMG\x1a\n";
+const VERSION: u32 = 1;
+/// The signature, the version and two lengths.
+const HEADER_BYTES: usize = SIGNATURE.len() + 12;
+/// The checksum and the signature.
+const TRAILER_BYTES: usize = 4 + SIGNATURE.len();
+
+/// Why an image was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum ImageError {
+    /// The file ends early.
+    #[error("this image is truncated; copy it again, or assemble it again with `bfsim asm`")]
+    Truncated,
+    /// The file is not as it was written.
+    #[error("this image is damaged ({0}); copy it again, or assemble it again with `bfsim asm`")]
+    Damaged(String),
+    /// The file names a later format.
+    #[error(
+        "this image is marked as the newer format {0}, and this bfsim reads format {VERSION}; \
+         update bfsim, or assemble it again with `bfsim asm`"
+    )]
+    Newer(u32),
+}
+
+/// Whether `file` is an image or the remains of one, which must never run as source.
+pub fn is_image(file: &[u8]) -> bool {
+    let alike = file.iter().zip(SIGNATURE).filter(|(a, b)| a == b).count();
+    let cut_short = !file.is_empty() && alike == file.len();
+    cut_short || alike >= SIGNATURE.len() - 2 || file.ends_with(SIGNATURE)
+}
+
+/// The image of `program`.
+pub fn write(program: &Program) -> Vec<u8> {
+    let machine = program.machine();
+    let description = machine.to_toml();
+    let mut file: Vec<u8> = SIGNATURE.to_vec();
+    for field in [VERSION, description.len() as u32, program.words().len() as u32] {
+        file.extend(field.to_le_bytes());
+    }
+    file.extend(description.bytes());
+    file.extend(program.words().iter().map(|&word| machine.encode(word)));
+    file.extend(crc32fast::hash(&file).to_le_bytes());
+    file.extend(SIGNATURE);
+    file
+}
+
+/// The program in an image, on the machine that it was assembled for.
+pub fn read(file: &[u8]) -> Result<Program, ImageError> {
+    let damaged = |what: &str| ImageError::Damaged(what.to_owned());
+    let field = |offset: usize| {
+        let bytes = file.get(offset..).and_then(<[u8]>::first_chunk);
+        bytes.map(|&bytes| u32::from_le_bytes(bytes)).ok_or(ImageError::Truncated)
+    };
+    let version = field(SIGNATURE.len())?;
+    if !file.starts_with(SIGNATURE) || version == 0 {
+        return Err(damaged("its header is wrong"));
+    }
+    if version > VERSION {
+        return Err(ImageError::Newer(version));
+    }
+    let description_bytes = field(SIGNATURE.len() + 4)?;
+    let content_bytes = u64::from(description_bytes) + u64::from(field(SIGNATURE.len() + 8)?);
+    let whole_bytes = (HEADER_BYTES + TRAILER_BYTES) as u64 + content_bytes;
+    let closed = file.ends_with(SIGNATURE);
+    if (file.len() as u64) < whole_bytes && !closed {
+        return Err(ImageError::Truncated);
+    }
+    if file.len() as u64 != whole_bytes || !closed {
+        return Err(damaged("it does not end where its header says"));
+    }
+    let checked = &file[..file.len() - TRAILER_BYTES];
+    if crc32fast::hash(checked) != field(checked.len())? {
+        return Err(damaged("its checksum does not match"));
+    }
+    let (description, code) = checked[HEADER_BYTES..].split_at(description_bytes as usize);
+    let machine = Machine::from_toml(&String::from_utf8_lossy(description))
+        .map_err(|error| damaged(&error.message))?;
+    let words: Option<Vec<Word>> = code.iter().map(|&bits| machine.decode(bits)).collect();
+    let words = words.ok_or_else(|| damaged("it holds a word that its machine lacks"))?;
+    Program::new(machine, words).map_err(|error| damaged(&error.to_string()))
+}

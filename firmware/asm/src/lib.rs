@@ -1,0 +1,25 @@
+//! Turns Brainfuck source into a machine's words, and words into image and ROM files.
+//!
+//! ```
+//! use bfsim_asm::{Source, image};
+//! use bfsim_spec::{Core, Machine};
+//!
+//! let source = Source::parse(b"three +++ and print .");
+//! let assembly = source.assemble(&Machine::preset(Core::Rle))?;
+//! assert_eq!(assembly.program().words().len(), 2);
+//! assert_eq!(assembly.location(1).column, 21);
+//!
+//! let file = image::write(assembly.program());
+//! assert_eq!(&image::read(&file)?, assembly.program());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod encode;
+pub mod image;
+mod listing;
+pub mod rom;
+mod source;
+
+pub use encode::retarget;
+pub use listing::listing;
+pub use source::{Assembly, Source};

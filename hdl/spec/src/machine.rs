@@ -1,0 +1,161 @@
+//! The description of a machine, and the limits that it must keep.
+
+use crate::{CellBits, Clock, CodeEnd, Core, Edge, Eof, PerSymbol, Symbol, ValueError, Word};
+
+/// Everything that decides a machine's output, cycles and ROM contents.
+///
+/// Start from [`Machine::preset`] or [`Machine::from_toml`] and change the fields.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Machine {
+    /// What reports call it.
+    pub name: String,
+    /// Its processor.
+    pub core: Core,
+    /// The width of a cell.
+    pub cell_bits: CellBits,
+    /// The length of the data tape.
+    pub tape_cells: u64,
+    /// The length of the code tape; `None` holds any program.
+    pub code_words: Option<u64>,
+    /// How deep loops may nest on the `stack` core.
+    pub stack_depth: u64,
+    /// What lies past either end of the data tape.
+    pub edge: Edge,
+    /// What `,` does at end of input.
+    pub eof: Eof,
+    /// What follows the last word.
+    pub code_end: CodeEnd,
+    /// Turns cycles into time.
+    pub clock: Clock,
+    /// What each word costs.
+    pub timing: Timing,
+    /// The number that stands for each symbol in ROM.
+    pub opcodes: PerSymbol<u8>,
+}
+
+/// The cycles that a word spends under the code head.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// Cycles to execute a word. Its effect comes with the last of them.
+    pub symbols: PerSymbol<u16>,
+    /// Cycles to pass a word in search of a bracket's partner, the partner included.
+    pub scanned_word: u16,
+}
+
+impl Default for Timing {
+    fn default() -> Self {
+        Self { symbols: PerSymbol([1; 8]), scanned_word: 1 }
+    }
+}
+
+impl Default for Machine {
+    fn default() -> Self {
+        Self::preset(Core::Scan)
+    }
+}
+
+/// The width of the opcode field in a word of the `rle` core.
+const RLE_OPCODE_BITS: u32 = 3;
+
+impl Machine {
+    /// The longest data tape.
+    pub const MAX_TAPE_CELLS: u64 = 1 << 30;
+
+    /// The standard machine around `core`.
+    pub fn preset(core: Core) -> Self {
+        Self {
+            name: core.name().to_owned(),
+            core,
+            cell_bits: CellBits::Eight,
+            tape_cells: 65_536,
+            code_words: None,
+            stack_depth: 512,
+            edge: Edge::Wrap,
+            eof: Eof::Keep,
+            code_end: CodeEnd::Halt,
+            clock: Clock::default(),
+            timing: Timing::default(),
+            opcodes: PerSymbol(Symbol::ALL.map(|symbol| symbol as u8)),
+        }
+    }
+
+    /// The width of a word in ROM: 8 bits on `rle`, else what the largest opcode needs.
+    pub fn word_bits(&self) -> u32 {
+        match self.core {
+            Core::Rle => u8::BITS,
+            Core::Scan | Core::Stack => {
+                let used_bits = self.opcodes.0.iter().fold(0, |bits, opcode| bits | opcode);
+                u8::BITS - used_bits.leading_zeros()
+            }
+        }
+    }
+
+    /// A word as it stands in ROM: the opcode, and on `rle` the count less one above it.
+    pub fn encode(&self, word: Word) -> u8 {
+        self.opcodes[word.symbol()] | (word.count() - 1) << RLE_OPCODE_BITS
+    }
+
+    /// The word that `bits` stands for in ROM, if any.
+    pub fn decode(&self, bits: u8) -> Option<Word> {
+        let (opcode, count) = match self.core {
+            Core::Rle => (bits % (1 << RLE_OPCODE_BITS), (bits >> RLE_OPCODE_BITS) + 1),
+            Core::Scan | Core::Stack => (bits, 1),
+        };
+        let symbol = Symbol::ALL.into_iter().find(|&symbol| self.opcodes[symbol] == opcode)?;
+        Word::run(symbol, count)
+    }
+
+    /// Checks that the fields are in range and agree with each other.
+    pub fn validate(&self) -> Result<(), ValueError> {
+        check_tape_cells(self.tape_cells)?;
+        check_positive("code-words", self.code_words.unwrap_or(1))?;
+        check_positive("stack-depth", self.stack_depth)?;
+        for cycles in self.timing.symbols.0.into_iter().chain([self.timing.scanned_word]) {
+            check_word_cycles(cycles.into())?;
+        }
+        Symbol::ALL.into_iter().try_for_each(|symbol| self.check_opcode(symbol))
+    }
+
+    pub(crate) fn check_opcode(&self, symbol: Symbol) -> Result<(), ValueError> {
+        let (name, opcode) = (symbol.name(), self.opcodes[symbol]);
+        if self.core == Core::Rle && opcode >> RLE_OPCODE_BITS != 0 {
+            return Err(ValueError(format!(
+                "opcode {opcode} for `{name}` does not fit the 3 bits beside an rle word's count; \
+                 use 0 to 7"
+            )));
+        }
+        let shares_it = |other: &Symbol| *other != symbol && self.opcodes[*other] == opcode;
+        match Symbol::ALL.into_iter().find(shares_it) {
+            Some(other) => Err(ValueError(format!(
+                "`{name}` and `{}` both have opcode {opcode}; give all eight symbols different ones",
+                other.name()
+            ))),
+            None => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn check_tape_cells(cells: u64) -> Result<u64, ValueError> {
+    if cells > Machine::MAX_TAPE_CELLS {
+        return Err(ValueError(format!(
+            "a tape of {cells} cells is over the limit of 2^30 ({}); choose fewer tape-cells",
+            Machine::MAX_TAPE_CELLS
+        )));
+    }
+    check_positive("tape-cells", cells)
+}
+
+pub(crate) fn check_positive(key: &str, value: u64) -> Result<u64, ValueError> {
+    match value {
+        0 => Err(ValueError(format!("{key} is 0; it must be at least 1"))),
+        _ => Ok(value),
+    }
+}
+
+pub(crate) fn check_word_cycles(cycles: u64) -> Result<u16, ValueError> {
+    u16::try_from(cycles).ok().filter(|&cycles| cycles > 0).ok_or_else(|| {
+        ValueError(format!("a word cannot take {cycles} cycles; use 1 to {}", u16::MAX))
+    })
+}

@@ -1,0 +1,269 @@
+//! The machine file: a [`Machine`] as TOML.
+
+use std::fmt::Write;
+
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+use crate::{
+    Core, Machine, Symbol, TextError, ValueError,
+    machine::{check_positive, check_tape_cells, check_word_cycles},
+    parse_count,
+    text::{self, Location},
+};
+
+const VERSION: u64 = 1;
+
+const KEYS: [&str; 13] = [
+    "version",
+    "name",
+    "core",
+    "cell-bits",
+    "tape-cells",
+    "code-words",
+    "stack-depth",
+    "edge",
+    "eof",
+    "code-end",
+    "clock",
+    "cycles",
+    "opcodes",
+];
+
+const SCANNED_WORD: &str = "scanned-word";
+
+impl Machine {
+    /// Reads a machine file, as [`text::decode`] gives it. Every key is optional.
+    pub fn from_toml(text: &str) -> Result<Self, TextError> {
+        let table = DeTable::parse(text).map_err(|error| TextError {
+            message: format!(
+                "{}; a machine file is TOML: `key = value`, with text and units in quotes",
+                text::printable(error.message())
+            ),
+            location: error.span().map(|span| Location::new(text, span.start)),
+        })?;
+        let reader = Reader { text };
+        reader.check_version(table.get_ref())?;
+        let entries = reader.entries(table.get_ref(), &KEYS)?;
+        let core = match entries.iter().find(|entry| entry.key == "core") {
+            Some(entry) => reader.value(entry.value, str::parse)?,
+            None => Core::Scan,
+        };
+        let mut machine = Self { name: format!("custom {core}"), ..Self::preset(core) };
+        entries.iter().try_for_each(|entry| reader.apply(entry, &mut machine))?;
+        Ok(machine)
+    }
+
+    /// Writes a machine file with every key, and comments that explain them.
+    pub fn to_toml(&self) -> String {
+        let code_words = match self.code_words {
+            Some(words) => format!("code-words = {words}"),
+            None => "# code-words = 16384".to_owned(),
+        };
+        let name = toml::Value::from(self.name.as_str());
+        let mut file = format!(
+            "# A bfsim machine; use it with `--machine FILE`. Every key is optional.\n\
+             version = {VERSION}\nname = {name}\n"
+        );
+        let settings = [
+            (format!("core = \"{}\"", self.core), "scan, stack or rle"),
+            (format!("cell-bits = {}", self.cell_bits), "8, 16 or 32"),
+            (format!("tape-cells = {}", self.tape_cells), "1 to 2^30"),
+            (code_words, "without it, any program fits"),
+            (format!("stack-depth = {}", self.stack_depth), "deepest nesting on the stack core"),
+            (format!("edge = \"{}\"", self.edge), "a move off the tape: wrap or fault"),
+            (format!("eof = \"{}\"", self.eof), "`,` at end of input: keep, zero or max"),
+            (format!("code-end = \"{}\"", self.code_end), "after the last word: halt or loop"),
+            (format!("clock = \"{}\"", self.clock), "turns cycles into time"),
+        ];
+        for (setting, comment) in settings {
+            push_line(&mut file, &setting, comment);
+        }
+        file.push_str("\n# Cycles for each word, 1 to 65535.\n[cycles]\n");
+        push_symbols(&mut file, |symbol| self.timing.symbols[symbol]);
+        let scanned_word = format!("{SCANNED_WORD} = {}", self.timing.scanned_word);
+        push_line(&mut file, &scanned_word, "passed in search of a bracket's partner");
+        file.push_str(
+            "\n# Numbers in ROM, all different: 0 to 255, or 0 to 7 on rle.\n[opcodes]\n",
+        );
+        push_symbols(&mut file, |symbol| self.opcodes[symbol].into());
+        file
+    }
+}
+
+fn push_line(file: &mut String, setting: &str, comment: &str) {
+    // Writing to a string cannot fail.
+    let _ = writeln!(file, "{setting:<22} # {comment}");
+}
+
+fn push_symbols(file: &mut String, value: impl Fn(Symbol) -> u16) {
+    for symbol in Symbol::ALL {
+        let setting = format!("{} = {}", symbol.name(), value(symbol));
+        push_line(file, &setting, &symbol.to_char().to_string());
+    }
+}
+
+type Value<'a> = &'a Spanned<DeValue<'a>>;
+
+/// A known key, as it is properly spelt, and its value.
+struct Entry<'a> {
+    key: &'static str,
+    value: Value<'a>,
+}
+
+/// Reads the values of one file, and points into it when one is wrong.
+struct Reader<'a> {
+    text: &'a str,
+}
+
+impl<'a> Reader<'a> {
+    fn error_at<T>(&self, place: &Spanned<T>, message: impl ToString) -> TextError {
+        let location = Some(Location::new(self.text, place.span().start));
+        TextError { message: message.to_string(), location }
+    }
+
+    /// Comes first, so that a newer file is not blamed for its newer keys.
+    fn check_version(&self, table: &'a DeTable<'a>) -> Result<(), TextError> {
+        let Some((_, value)) =
+            table.iter().find(|(key, _)| text::canonical(key.get_ref()) == "version")
+        else {
+            return Ok(());
+        };
+        match self.value(value, |text| check_positive("version", parse_count(text)?))? {
+            VERSION => Ok(()),
+            version => Err(self.error_at(
+                value,
+                format!(
+                    "this file is in the newer format {version}, and this bfsim reads format \
+                     {VERSION}; update bfsim"
+                ),
+            )),
+        }
+    }
+
+    fn entries(
+        &self,
+        table: &'a DeTable<'a>,
+        keys: &[&'static str],
+    ) -> Result<Vec<Entry<'a>>, TextError> {
+        let mut in_file_order: Vec<_> = table.iter().collect();
+        in_file_order.sort_by_key(|(key, _)| key.span().start);
+        let mut entries: Vec<Entry<'a>> = Vec::new();
+        for (typed, value) in in_file_order {
+            let name = match typed.get_ref().as_bytes() {
+                &[byte] => Symbol::from_byte(byte).map_or(typed.get_ref().as_ref(), |s| s.name()),
+                _ => typed.get_ref(),
+            };
+            let key =
+                text::choose("key", name, keys).map(|index| keys[index]).map_err(|error| {
+                    if KEYS.contains(&text::canonical(name).as_str()) {
+                        self.error_at(
+                            typed,
+                            format!("`{name}` belongs above the first [table]; move it up"),
+                        )
+                    } else {
+                        self.error_at(typed, error)
+                    }
+                })?;
+            if entries.iter().any(|entry| entry.key == key) {
+                return Err(self.error_at(typed, format!("`{key}` is given twice; keep one")));
+            }
+            entries.push(Entry { key, value });
+        }
+        Ok(entries)
+    }
+
+    /// The entries of a table whose keys are the eight symbols and `extra_keys`.
+    fn symbol_entries(
+        &self,
+        entry: &Entry<'a>,
+        extra_keys: &[&'static str],
+    ) -> Result<Vec<(Option<Symbol>, Value<'a>)>, TextError> {
+        let DeValue::Table(table) = entry.value.get_ref() else {
+            let key = entry.key;
+            return Err(self.error_at(
+                entry.value,
+                format!("`{key}` is a table; write `[{key}]`, then lines such as `increment = 2`"),
+            ));
+        };
+        let keys = [&Symbol::ALL.map(Symbol::name), extra_keys].concat();
+        let symbol = |key: &str| Symbol::ALL.into_iter().find(|symbol| symbol.name() == key);
+        Ok(self
+            .entries(table, &keys)?
+            .iter()
+            .map(|entry| (symbol(entry.key), entry.value))
+            .collect())
+    }
+
+    /// Numbers go through the same parsers as text, so `1e6` and `"1e6"` mean the same.
+    fn value<T>(
+        &self,
+        value: Value<'a>,
+        parse: impl Fn(&str) -> Result<T, ValueError>,
+    ) -> Result<T, TextError> {
+        let typed: &str = match value.get_ref() {
+            DeValue::String(text) => text,
+            DeValue::Integer(_) | DeValue::Float(_) => &self.text[value.span()],
+            other => {
+                let found = other.type_str();
+                return Err(self.error_at(
+                    value,
+                    format!("expected a number or quoted text here, not this {found}"),
+                ));
+            }
+        };
+        parse(typed).map_err(|error| self.error_at(value, error))
+    }
+
+    fn apply(&self, entry: &Entry<'a>, machine: &mut Machine) -> Result<(), TextError> {
+        let &Entry { key, value } = entry;
+        let positive = |text: &str| check_positive(key, parse_count(text)?);
+        match key {
+            "name" => machine.name = self.value(value, |name| Ok(text::printable(name)))?,
+            "cell-bits" => machine.cell_bits = self.value(value, str::parse)?,
+            "tape-cells" => {
+                machine.tape_cells =
+                    self.value(value, |text| check_tape_cells(parse_count(text)?))?
+            }
+            "code-words" => machine.code_words = Some(self.value(value, positive)?),
+            "stack-depth" => machine.stack_depth = self.value(value, positive)?,
+            "edge" => machine.edge = self.value(value, str::parse)?,
+            "eof" => machine.eof = self.value(value, str::parse)?,
+            "code-end" => machine.code_end = self.value(value, str::parse)?,
+            "clock" => machine.clock = self.value(value, str::parse)?,
+            "cycles" => self.apply_cycles(entry, machine)?,
+            "opcodes" => self.apply_opcodes(entry, machine)?,
+            // `version` and `core` are read before the rest.
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn apply_cycles(&self, table: &Entry<'a>, machine: &mut Machine) -> Result<(), TextError> {
+        for (symbol, value) in self.symbol_entries(table, &[SCANNED_WORD])? {
+            let cycles = self.value(value, |text| check_word_cycles(parse_count(text)?))?;
+            match symbol {
+                Some(symbol) => machine.timing.symbols[symbol] = cycles,
+                None => machine.timing.scanned_word = cycles,
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_opcodes(&self, table: &Entry<'a>, machine: &mut Machine) -> Result<(), TextError> {
+        let entries = self.symbol_entries(table, &[])?;
+        let given = || entries.iter().filter_map(|&(symbol, value)| Some((symbol?, value)));
+        for (symbol, value) in given() {
+            machine.opcodes[symbol] = self.value(value, |text| {
+                let opcode = parse_count(text)?;
+                u8::try_from(opcode)
+                    .map_err(|_| ValueError(format!("opcode {opcode} is too large; use 0 to 255")))
+            })?;
+        }
+        given().rev().try_for_each(|(symbol, value)| {
+            machine.check_opcode(symbol).map_err(|error| self.error_at(value, error))
+        })
+    }
+}

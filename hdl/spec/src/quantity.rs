@@ -1,0 +1,189 @@
+//! Counts and clock rates, as people type them.
+
+use std::{fmt, str::FromStr};
+
+use crate::{ValueError, text::printable};
+
+/// Reads a whole number such as `30000`, `1_000_000`, `1e6`, `0x400`, `2^16` or `64K`.
+///
+/// `K`, `M` and `G` are powers of 1024, as on a memory chip.
+pub fn parse_count(text: &str) -> Result<u64, ValueError> {
+    let shown = printable(text);
+    let count = count_value(&compact(text)).ok_or_else(|| {
+        ValueError(format!(
+            "`{shown}` is not a count; write a whole number such as 30000, 1_000_000, 1e6 or 64K"
+        ))
+    })?;
+    u64::try_from(count).map_err(|_| {
+        ValueError(format!("`{shown}` is over the limit of 64 bits; choose a smaller count"))
+    })
+}
+
+fn count_value(text: &str) -> Option<u128> {
+    for (prefix, radix) in [("0x", 16), ("0o", 8), ("0b", 2)] {
+        if let Some(digits) = text.strip_prefix(prefix) {
+            return u128::from_str_radix(digits, radix).ok();
+        }
+    }
+    if let Some(exponent) = text.strip_prefix("2^") {
+        return Some(2_u128.saturating_pow(exponent.parse().ok()?));
+    }
+    let (number, unit) = split_unit(text);
+    let scale: u128 = match unit {
+        "" => 1,
+        "k" | "ki" => 1 << 10,
+        "m" | "mi" => 1 << 20,
+        "g" | "gi" => 1 << 30,
+        _ => return None,
+    };
+    // Much of the world writes thirty thousand as `30.000`; reading that as 30 would be a trap.
+    if unit.is_empty()
+        && !number.contains('e')
+        && number.split('.').nth(1).is_some_and(|f| f.len() == 3)
+    {
+        return None;
+    }
+    scaled_decimal(&without_thousands_commas(number)?, scale)
+}
+
+/// Lower case, without the spaces and underscores that group digits.
+fn compact(text: &str) -> String {
+    text.chars().filter(|&c| c != '_' && !c.is_whitespace()).collect::<String>().to_lowercase()
+}
+
+fn split_unit(text: &str) -> (&str, &str) {
+    text.split_at(text.trim_end_matches(|c: char| c.is_ascii_alphabetic()).len())
+}
+
+fn without_thousands_commas(number: &str) -> Option<String> {
+    number.split(',').skip(1).all(|group| group.len() == 3).then(|| number.replace(',', ""))
+}
+
+/// `number` times `scale` if that is whole, with no rounding; it saturates when too large.
+fn scaled_decimal(number: &str, scale: u128) -> Option<u128> {
+    let (mantissa, exponent) = number.split_once('e').unwrap_or((number, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits: u128 = format!("{whole}{fraction}").parse().ok()?;
+    let exponent = i64::from(exponent.parse::<i32>().ok()?) - fraction.len() as i64;
+    let power = 10_u128.saturating_pow(u32::try_from(exponent.unsigned_abs()).ok()?);
+    let scaled = digits.saturating_mul(scale);
+    if exponent >= 0 {
+        Some(scaled.saturating_mul(power))
+    } else {
+        scaled.is_multiple_of(power).then(|| scaled / power)
+    }
+}
+
+/// A clock rate, exact to the millihertz so that relay and hand-cranked machines fit too.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Clock {
+    millihertz: u64,
+}
+
+/// Each unit with the power of ten that turns it into millihertz.
+const CLOCK_UNITS: [(&str, u32); 4] = [("GHz", 12), ("MHz", 9), ("kHz", 6), ("Hz", 3)];
+
+impl Clock {
+    /// The rate in hertz.
+    pub fn hz(self) -> f64 {
+        self.millihertz as f64 / 1e3
+    }
+}
+
+impl Default for Clock {
+    /// 12 MHz, the oscillator of the common iCE40 boards.
+    fn default() -> Self {
+        Self { millihertz: 12_000_000_000 }
+    }
+}
+
+impl FromStr for Clock {
+    type Err = ValueError;
+
+    /// Reads `12MHz`, `12 mhz`, `250k`, `2.5 Hz` or a bare number of hertz.
+    fn from_str(text: &str) -> Result<Self, ValueError> {
+        let compacted = compact(text);
+        let (number, unit) = split_unit(&compacted);
+        let unit = format!("{}hz", unit.strip_suffix("hz").unwrap_or(unit));
+        CLOCK_UNITS
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case(&unit))
+            .and_then(|&(_, exponent)| scaled_decimal(number, 10_u128.pow(exponent)))
+            .and_then(|millihertz| u64::try_from(millihertz).ok())
+            .filter(|&millihertz| millihertz > 0)
+            .map(|millihertz| Self { millihertz })
+            .ok_or_else(|| {
+                ValueError(format!(
+                    "`{}` is not a clock rate; write one of 0.001 Hz or more, \
+                     such as 12MHz, 250kHz or 2.5Hz",
+                    printable(text)
+                ))
+            })
+    }
+}
+
+impl fmt::Display for Clock {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let fits = |&(_, exponent): &(&str, u32)| self.millihertz >= 10_u64.pow(exponent);
+        let (unit, exponent) = CLOCK_UNITS.into_iter().find(fits).unwrap_or(CLOCK_UNITS[3]);
+        let (scale, width) = (10_u64.pow(exponent), exponent as usize);
+        let number = format!("{}.{:0width$}", self.millihertz / scale, self.millihertz % scale);
+        write!(f, "{} {unit}", number.trim_end_matches('0').trim_end_matches('.'))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_are_read_exactly() {
+        for (text, count) in [
+            ("0", 0),
+            ("1_000_000", 1_000_000),
+            ("1,000,000", 1_000_000),
+            ("1e6", 1_000_000),
+            ("2.5E3", 2500),
+            ("64K", 65_536),
+            (" 64 ki", 65_536),
+            ("1.5M", 1_572_864),
+            ("0x1e", 30),
+            ("0b101", 5),
+            ("2^30", 1 << 30),
+            ("8.0", 8),
+            ("9223372036854775807", i64::MAX as u64),
+        ] {
+            assert_eq!(parse_count(text), Ok(count), "{text}");
+        }
+    }
+
+    #[test]
+    fn what_is_not_a_count_is_refused() {
+        for text in ["", "-1", "1.5", "1,5", "30.000", "K", "12x", "1e", "1e-1", "é", "nan"] {
+            assert!(parse_count(text).unwrap_err().0.contains("not a count"), "{text}");
+        }
+        for text in ["1e20", "2^64", "1e999999"] {
+            assert!(parse_count(text).unwrap_err().0.contains("limit"), "{text}");
+        }
+    }
+
+    #[test]
+    fn clocks_are_read_and_written_back() {
+        for (text, shown) in [
+            ("12MHz", "12 MHz"),
+            ("12 mhz", "12 MHz"),
+            ("250kHz", "250 kHz"),
+            ("100M", "100 MHz"),
+            ("1e6", "1 MHz"),
+            ("3.579545 MHz", "3.579545 MHz"),
+            ("0.5Hz", "0.5 Hz"),
+        ] {
+            let clock: Clock = text.parse().unwrap();
+            assert_eq!(clock.to_string(), shown);
+            assert_eq!(shown.parse(), Ok(clock));
+        }
+        for text in ["", "0", "0MHz", "fast", "12 MB", "-1Hz", "1,843 MHz", "1e40"] {
+            assert!(text.parse::<Clock>().is_err(), "{text}");
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! The processors, each a state machine that advances one clock at a time.
+
+pub(crate) mod scanning;

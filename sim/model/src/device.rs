@@ -1,0 +1,51 @@
+//! The port through which a core does its I/O.
+
+/// How one clock of a ready/valid handshake went.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Handshake<T> {
+    /// The transfer happens on this clock.
+    Done(T),
+    /// The device is not ready: the clock counts as I/O wait, and the core asks again.
+    Wait,
+    /// The host cannot answer now. No clock passes, and the run returns as paused.
+    Pause,
+}
+
+/// What `,` reads from and `.` writes to.
+pub trait Device {
+    /// Asks for a byte; `None` is end of input.
+    fn input(&mut self) -> Handshake<Option<u8>>;
+
+    /// Offers a byte.
+    fn output(&mut self, byte: u8) -> Handshake<()>;
+}
+
+/// A device in memory that is always ready.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Buffers<'a> {
+    unread: &'a [u8],
+    output: Vec<u8>,
+}
+
+impl<'a> Buffers<'a> {
+    /// A device that gives `input`, then end of input.
+    pub fn new(input: &'a [u8]) -> Self {
+        Self { unread: input, output: Vec::new() }
+    }
+
+    /// What the program has written.
+    pub fn output(&self) -> &[u8] {
+        &self.output
+    }
+}
+
+impl Device for Buffers<'_> {
+    fn input(&mut self) -> Handshake<Option<u8>> {
+        Handshake::Done(self.unread.split_off_first().copied())
+    }
+
+    fn output(&mut self, byte: u8) -> Handshake<()> {
+        self.output.push(byte);
+        Handshake::Done(())
+    }
+}

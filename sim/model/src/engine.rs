@@ -1,0 +1,101 @@
+//! What every engine does, and what can be seen of the machine inside it.
+
+use std::sync::atomic::AtomicBool;
+
+use crate::Device;
+
+/// The highest cycle limit, and the one that holds when no other is given.
+pub const MAX_CYCLES: u64 = i64::MAX as u64;
+
+/// Runs one program on one machine. All engines agree on everything that this shows.
+pub trait Engine {
+    /// Runs until the machine stops or has counted exactly `max_cycles` since its reset.
+    ///
+    /// It returns soon after `pause` is set, which it leaves set. A run can always be taken up
+    /// again, and ends as if it had never been broken off.
+    fn run(&mut self, max_cycles: u64, device: &mut dyn Device, pause: &AtomicBool) -> Stop;
+
+    /// The machine's registers and counters.
+    fn status(&self) -> Status;
+
+    /// The value of a cell of the data tape. Panics if `index` is off the tape.
+    fn cell(&self, index: usize) -> u32;
+
+    /// [`Engine::run`], for a caller who never pauses it.
+    fn run_to(&mut self, max_cycles: u64, device: &mut dyn Device) -> Stop {
+        self.run(max_cycles, device, &AtomicBool::new(false))
+    }
+}
+
+/// Why a run returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// The program ended.
+    Halted,
+    /// The head would have left the data tape.
+    Fault,
+    /// The cycle limit was reached.
+    Limit,
+    /// The caller or the device asked for a pause.
+    Paused,
+}
+
+/// What the core does with the word under its code head.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum State {
+    /// Executes it.
+    Execute,
+    /// Passes it, in search of a `]`.
+    ScanForward,
+    /// Passes it, in search of a `[`.
+    ScanBackward,
+    /// Nothing: the program has ended.
+    Halted,
+    /// Nothing: that word would have moved the head off the data tape.
+    Faulted,
+}
+
+/// What a run has cost so far.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    /// Core clocks: executing, scanning and waiting for memory, but not waiting for I/O.
+    pub cycles: u64,
+    /// The part of `cycles` spent scanning for brackets.
+    pub scan_cycles: u64,
+    /// The part of `cycles` spent waiting for a tape.
+    pub memory_wait_cycles: u64,
+    /// Clocks spent waiting for the I/O device.
+    pub io_wait_cycles: u64,
+    /// Source symbols executed. At 32 a cycle, 64 bits could wrap.
+    pub steps: u128,
+}
+
+impl Counts {
+    /// The part of `cycles` spent executing words.
+    pub fn execute_cycles(&self) -> u64 {
+        self.cycles - self.scan_cycles - self.memory_wait_cycles
+    }
+}
+
+/// The machine between two clocks, apart from its cells.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Status {
+    /// What the core is doing.
+    pub state: State,
+    /// The word under the code head; the program's length once it has run off the end.
+    pub code_head: usize,
+    /// The cell under the data head.
+    pub data_head: usize,
+    /// Brackets passed by the current scan that are still unmatched.
+    pub depth: u32,
+    /// The counters.
+    pub counts: Counts,
+}
+
+/// This computer cannot hold the machine's data tape.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is not enough memory for a tape of {tape_cells} cells; choose fewer tape-cells")]
+pub struct OutOfMemory {
+    /// The size that was asked for.
+    pub tape_cells: u64,
+}

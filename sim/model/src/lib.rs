@@ -1,0 +1,27 @@
+//! A clock-by-clock model of a Brainfuck computer, and the interface that every engine shares.
+//!
+//! ```
+//! use bfsim_asm::Source;
+//! use bfsim_model::{Buffers, Engine, Stop, TickEngine};
+//! use bfsim_spec::Machine;
+//!
+//! let assembly = Source::parse(b"++[>+++<-]>.").assemble(&Machine::default())?;
+//! let mut engine = TickEngine::new(assembly.program())?;
+//! let mut io = Buffers::new(b"");
+//! assert_eq!(engine.run_to(1000, &mut io), Stop::Halted);
+//! assert_eq!((io.output(), engine.status().counts.cycles), (&[6][..], 26));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod cores;
+mod cpu;
+mod device;
+mod engine;
+mod tape;
+mod verify;
+
+pub use cpu::{Cpu, TickEngine};
+pub use device::{Buffers, Device, Handshake};
+pub use engine::{Counts, Engine, MAX_CYCLES, OutOfMemory, State, Status, Stop};
+pub use tape::{OffTape, Ram, Tape};
+pub use verify::{Contender, Divergence, Verdict, verify};
