@@ -50,12 +50,12 @@ pub enum Verdict {
 ///
 /// Input comes from `device`, once, as the program asks for it; output is compared and dropped.
 /// `keep_going` hears of each good checkpoint, and may end the comparison there as paused.
-pub fn verify(
+pub fn verify<D: Device>(
     program: &Program,
     contenders: &[Contender<'_>],
     max_cycles: u64,
-    device: &mut dyn Device,
-    mut keep_going: impl FnMut(&Status) -> bool,
+    device: &mut D,
+    mut keep_going: impl FnMut(&mut D, &Status) -> bool,
 ) -> Result<Verdict, OutOfMemory> {
     let tape_cells = program.machine().tape_cells;
     let mut input = Input { device, bytes: Vec::new(), ended: false };
@@ -90,7 +90,7 @@ pub fn verify(
         if reference.stop != Stop::Limit || next == max_cycles {
             return Ok(Verdict::Agreed(reference.stop, status));
         }
-        if !keep_going(&status) {
+        if !keep_going(input.device, &status) {
             return Ok(Verdict::Agreed(Stop::Paused, status));
         }
         checkpoints.push(next);
@@ -104,7 +104,7 @@ fn bisect(
     contender: &Contender<'_>,
     checkpoints: &[u64],
     mut found: Divergence,
-    input: &mut Input<'_>,
+    input: &mut Input<'_, impl Device>,
 ) -> Result<Divergence, OutOfMemory> {
     let mut agreed = checkpoints.last().copied().unwrap_or(0);
     let mut before = Runner::new(Box::new(TickEngine::new(program)?));
@@ -127,8 +127,8 @@ fn bisect(
 }
 
 /// The program's input, kept so that every engine gets the same.
-struct Input<'a> {
-    device: &'a mut dyn Device,
+struct Input<'a, D> {
+    device: &'a mut D,
     bytes: Vec<u8>,
     ended: bool,
 }
@@ -155,7 +155,7 @@ impl<E: Engine + ?Sized> Runner<E> {
         Self { stop: Stop::Limit, bytes_read: 0, output: Written::default(), engine }
     }
 
-    fn advance(&mut self, max_cycles: u64, input: &mut Input<'_>) {
+    fn advance(&mut self, max_cycles: u64, input: &mut Input<'_, impl Device>) {
         let mut replay =
             Replay { input, bytes_read: &mut self.bytes_read, output: &mut self.output };
         self.stop = self.engine.run_to(max_cycles, &mut replay);
@@ -184,13 +184,13 @@ impl<E: Engine + ?Sized> Runner<E> {
     }
 }
 
-struct Replay<'a, 'b> {
-    input: &'a mut Input<'b>,
+struct Replay<'a, 'b, D> {
+    input: &'a mut Input<'b, D>,
     bytes_read: &'a mut usize,
     output: &'a mut Written,
 }
 
-impl Device for Replay<'_, '_> {
+impl<D: Device> Device for Replay<'_, '_, D> {
     fn input(&mut self) -> Handshake<Option<u8>> {
         while *self.bytes_read == self.input.bytes.len() && !self.input.ended {
             match self.input.device.input() {

@@ -13,7 +13,7 @@ fn program(source: &str, machine: &str) -> Program {
 fn compare(right: &Program, wrong: &Program) -> Verdict {
     let start = || Ok(Box::new(TickEngine::new(wrong)?) as Box<dyn Engine>);
     let contenders = [Contender { name: "other", start: &start }];
-    verify(right, &contenders, 1 << 20, &mut Buffers::new(b"ab"), |_| true).unwrap()
+    verify(right, &contenders, 1 << 20, &mut Buffers::new(b"ab"), |_, _| true).unwrap()
 }
 
 /// Long enough to pass several checkpoints.

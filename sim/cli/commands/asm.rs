@@ -1,0 +1,91 @@
+//! `bfsim asm PROGRAM -o FILE`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use bfsim_asm::{image, rom};
+use bfsim_spec::parse_count;
+
+use crate::{
+    exit::{Exit, say},
+    files::{self, Destination},
+    program::ProgramArgs,
+    units::counted,
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bfsim asm prog.bf -o prog.img
+  bfsim asm prog.bf --machine mine.toml --code-words 8K --fill 0xff -o rom.hex")]
+pub(crate) struct Args {
+    /// The file to write; `-` is standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: PathBuf,
+    /// What to write [default: by the extension: .bin, .hex or .mem; else an image]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
+    /// Fill a ROM file up to --code-words with this value
+    #[arg(long, value_name = "BYTE", value_parser = parse_byte)]
+    fill: Option<u8>,
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// The words and their machine, checksummed; bfsim can run it
+    Image,
+    /// Raw binary, one word a byte
+    #[value(alias = "raw", alias = "binary")]
+    Bin,
+    /// Intel HEX
+    #[value(alias = "hex")]
+    Ihex,
+    /// Text for Verilog's $readmemh
+    #[value(alias = "mem")]
+    Readmemh,
+}
+
+fn parse_byte(text: &str) -> Result<u8> {
+    u8::try_from(parse_count(text)?).or_else(|_| bail!("a byte is 0 to 255"))
+}
+
+impl Format {
+    fn of(path: &Path) -> Self {
+        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            Some("bin" | "rom") => Self::Bin,
+            Some("hex" | "ihex" | "ihx") => Self::Ihex,
+            Some("mem" | "memh" | "vmem") => Self::Readmemh,
+            _ => Self::Image,
+        }
+    }
+}
+
+pub(crate) fn run(args: &Args) -> Result<Exit> {
+    let loaded = args.program.load()?;
+    let program = loaded.program();
+    let rom = |format: rom::Format| rom::write(program, format, args.fill);
+    let (contents, kind) = match args.format.unwrap_or(Format::of(&args.output)) {
+        Format::Image if args.fill.is_some() => {
+            bail!("--fill is for ROM files; add --format bin, ihex or readmemh")
+        }
+        Format::Image => (image::write(program), "an image"),
+        Format::Bin => (rom(rom::Format::Binary)?, "raw binary"),
+        Format::Ihex => (rom(rom::Format::IntelHex)?, "Intel HEX"),
+        Format::Readmemh => (rom(rom::Format::Readmemh)?, "$readmemh text"),
+    };
+    if args.output == Path::new("-") {
+        files::print(|out| out.write_all(&contents))?;
+    } else {
+        Destination::new(&args.output, &args.program.files())?
+            .write(|out| out.write_all(&contents))?;
+        say(format_args!(
+            "{}: {} of {} bits for {}, as {kind}",
+            files::shown(&args.output),
+            counted(program.words().len() as u64, "word"),
+            program.machine().word_bits(),
+            program.machine().name,
+        ));
+    }
+    Ok(Exit::Success)
+}

@@ -1,0 +1,37 @@
+//! `bfsim machines [NAME]`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bfsim_spec::{Core, Machine};
+
+use crate::{
+    exit::Exit,
+    files,
+    machine::{self, MachineArgs},
+};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bfsim machines
+  bfsim machines stack --cell-bits 16 > mine.toml")]
+pub(crate) struct Args {
+    /// The preset or machine file to print, with every key
+    #[arg(conflicts_with = "machine")]
+    name: Option<PathBuf>,
+    #[command(flatten)]
+    options: MachineArgs,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Exit> {
+    let named = args.name.as_deref().map(machine::named).transpose()?;
+    let machine = args.options.resolve(named.as_ref().unwrap_or(&Machine::default()))?;
+    files::print(|out| {
+        if named.is_some() || args.options.is_named() || machine != Machine::default() {
+            return out.write_all(machine.to_toml().as_bytes());
+        }
+        Core::ALL.iter().try_for_each(|core| writeln!(out, "{core:<7}{}", core.summary()))?;
+        writeln!(out, "\nTo describe your own, start from one: bfsim machines scan > mine.toml")
+    })?;
+    Ok(Exit::Success)
+}

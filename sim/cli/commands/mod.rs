@@ -1,0 +1,7 @@
+//! One module for each command: its arguments, and what it does.
+
+pub(crate) mod asm;
+pub(crate) mod disasm;
+pub(crate) mod machines;
+pub(crate) mod run;
+pub(crate) mod verify;

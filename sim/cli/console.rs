@@ -1,0 +1,160 @@
+//! The console device: a program's bytes to and from the standard streams, untranslated.
+//!
+//! A terminal stays in its own line mode, so there is nothing to restore however a run ends.
+
+use std::{
+    io::{self, Read, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result};
+use bfsim_model::{Device, Handshake, MAX_CYCLES};
+use bfsim_spec::parse_count;
+
+use crate::{
+    files,
+    interrupt::{Interrupts, Worker},
+    progress::Progress,
+};
+
+const BUFFER_BYTES: usize = 1 << 16;
+
+/// The flags of every command that runs a program.
+#[derive(clap::Args)]
+pub(crate) struct ConsoleArgs {
+    /// Take the program's input from FILE instead of standard input
+    #[arg(long, short, value_name = "FILE")]
+    pub(crate) input: Option<PathBuf>,
+    /// Stop after exactly N cycles, such as 1e9 [default: 2^63 - 1]
+    #[arg(long, value_name = "N", value_parser = parse_limit, default_value_t = MAX_CYCLES, hide_default_value = true)]
+    pub(crate) max_cycles: u64,
+    /// Show no progress line on the terminal
+    #[arg(long)]
+    no_progress: bool,
+}
+
+fn parse_limit(text: &str) -> Result<u64> {
+    let cycles = parse_count(text)?;
+    anyhow::ensure!(cycles <= MAX_CYCLES, "the highest limit is 2^63 - 1 ({MAX_CYCLES})");
+    Ok(cycles)
+}
+
+/// Takes a buffer and gives it back, filled or written out.
+type Stream = Worker<Vec<u8>, Result<Vec<u8>>>;
+
+pub(crate) struct Console {
+    reader: Stream,
+    writer: Stream,
+    input: Vec<u8>,
+    input_taken: usize,
+    input_ended: bool,
+    output: Vec<u8>,
+    /// The first failure of either stream. It ends the run.
+    error: Option<anyhow::Error>,
+    pub(crate) interrupts: Interrupts,
+    pub(crate) progress: Progress,
+}
+
+impl Console {
+    pub(crate) fn open(args: &ConsoleArgs) -> Result<Self> {
+        let (mut source, name): (Box<dyn Read + Send>, String) = match &args.input {
+            Some(path) if path != Path::new("-") => {
+                (Box::new(files::open(path)?), files::shown(path))
+            }
+            _ => (Box::new(io::stdin()), "standard input".to_owned()),
+        };
+        let interrupts = Interrupts::install()?;
+        let read = move |mut buffer: Vec<u8>| {
+            buffer.resize(BUFFER_BYTES, 0);
+            let length = source.read(&mut buffer).with_context(|| format!("cannot read {name}"))?;
+            buffer.truncate(length);
+            Ok(buffer)
+        };
+        let write = |mut buffer: Vec<u8>| {
+            let mut stdout = io::stdout();
+            stdout
+                .write_all(&buffer)
+                .and_then(|()| stdout.flush())
+                .context("cannot write to standard output")?;
+            buffer.clear();
+            Ok(buffer)
+        };
+        Ok(Self {
+            reader: Worker::new(&interrupts, read)?,
+            writer: Worker::new(&interrupts, write)?,
+            input: Vec::new(),
+            input_taken: 0,
+            input_ended: false,
+            output: Vec::new(),
+            error: None,
+            interrupts,
+            progress: Progress::new(!args.no_progress, args.max_cycles),
+        })
+    }
+
+    /// Whether a signal or a failed stream has ended the run.
+    pub(crate) fn must_stop(&self) -> bool {
+        self.error.is_some() || self.interrupts.signal().is_some()
+    }
+
+    pub(crate) fn flush(&mut self) {
+        if !self.output.is_empty() {
+            self.progress.before_output(&self.output);
+            let result = self.writer.call(std::mem::take(&mut self.output));
+            self.output = self.accept(result);
+        }
+    }
+
+    /// Writes the last output and takes the progress line away. Fails if a stream ever did.
+    pub(crate) fn close(&mut self) -> Result<()> {
+        self.flush();
+        self.progress.erase();
+        self.error.take().map_or(Ok(()), Err)
+    }
+
+    fn accept(&mut self, result: Option<Result<Vec<u8>>>) -> Vec<u8> {
+        result
+            .and_then(|result| result.map_err(|error| self.error.get_or_insert(error)).ok())
+            .unwrap_or_default()
+    }
+
+    #[cold]
+    fn refill(&mut self) {
+        // A prompt must be seen before its answer is awaited.
+        self.flush();
+        if self.must_stop() {
+            return;
+        }
+        let result =
+            self.progress.while_waiting(|| self.reader.call(std::mem::take(&mut self.input)));
+        (self.input, self.input_taken) = (self.accept(result), 0);
+        self.input_ended = self.input.is_empty() && !self.must_stop();
+    }
+}
+
+impl Device for Console {
+    fn input(&mut self) -> Handshake<Option<u8>> {
+        if self.input_taken == self.input.len() && !self.input_ended {
+            self.refill();
+        }
+        match self.input.get(self.input_taken) {
+            Some(&byte) => {
+                self.input_taken += 1;
+                Handshake::Done(Some(byte))
+            }
+            None if self.input_ended => Handshake::Done(None),
+            None => Handshake::Pause,
+        }
+    }
+
+    fn output(&mut self, byte: u8) -> Handshake<()> {
+        if self.output.len() == BUFFER_BYTES {
+            self.flush();
+            if self.must_stop() {
+                return Handshake::Pause;
+            }
+        }
+        self.output.push(byte);
+        Handshake::Done(())
+    }
+}

@@ -1,0 +1,51 @@
+//! How the command ends: its exit status, and what it says on standard error.
+
+use std::{
+    fmt::Display,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+/// The exit statuses. Clap gives the one for wrong usage, 2.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Exit {
+    Success,
+    Failure,
+    Limit,
+    Fault,
+    /// Stopped by this signal.
+    Signal(u8),
+}
+
+impl Exit {
+    /// Prints the error, unless it is only that the reader of our output has seen enough.
+    pub(crate) fn from_error(error: &anyhow::Error) -> Self {
+        if is_broken_pipe(error) {
+            return Self::Success;
+        }
+        say(format_args!("error: {error:#}"));
+        Self::Failure
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Success => 0,
+            Exit::Failure => 1,
+            Exit::Limit => 3,
+            Exit::Fault => 4,
+            Exit::Signal(number) => 128 + number,
+        })
+    }
+}
+
+pub(crate) fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+/// Writes a line to standard error. If that is closed there is nobody to tell, and unlike
+/// `eprintln!` this does not panic.
+pub(crate) fn say(message: impl Display) {
+    let _ = io::stderr().write_all(format!("{message}\n").as_bytes());
+}

@@ -1,0 +1,86 @@
+//! The `bfsim` command.
+
+mod commands;
+mod console;
+mod exit;
+mod files;
+mod interrupt;
+mod machine;
+mod program;
+mod progress;
+mod report;
+mod units;
+
+use std::{path::Path, process::ExitCode};
+
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+
+use crate::{
+    commands::{asm, disasm, machines, run, verify},
+    exit::Exit,
+};
+
+/// Run Brainfuck programs on a cycle-exact model of a Brainfuck computer.
+#[derive(Parser)]
+#[command(
+    version,
+    args_conflicts_with_subcommands = true,
+    arg_required_else_help = true,
+    max_term_width = 100,
+    after_help = "Examples:
+  bfsim --cycles prog.bf                   run it, then say what it cost
+  bfsim --cycles --machine rle prog.bf     the same on another machine
+  bfsim machines scan > mine.toml          start a description of your own
+
+Exit status: 0 success, 1 bad input or a failed check, 2 wrong usage, 3 cycle limit,
+4 machine fault, 130 interrupted."
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    run: run::Args,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run a program (the default command)
+    Run(run::Args),
+    /// Assemble a program into an image or a ROM file
+    Asm(asm::Args),
+    /// List the words of an image
+    Disasm(disasm::Args),
+    /// Run the engines side by side, and name the first cycle at which they part
+    Verify(verify::Args),
+    /// List the preset machines, or print one as a file to start from
+    Machines(machines::Args),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::try_parse().unwrap_or_else(|error| blame_command(error).exit());
+    let result = match cli.command.unwrap_or(Command::Run(cli.run)) {
+        Command::Run(args) => run::run(&args),
+        Command::Asm(args) => asm::run(&args),
+        Command::Disasm(args) => disasm::run(&args),
+        Command::Verify(args) => verify::run(&args),
+        Command::Machines(args) => machines::run(&args),
+    };
+    result.unwrap_or_else(|error| Exit::from_error(&error)).into()
+}
+
+/// A misspelt command is taken for the program, and clap then blames the word after it.
+fn blame_command(error: clap::Error) -> clap::Error {
+    let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
+    let looks_like_command = first.bytes().all(|byte| byte.is_ascii_alphabetic());
+    if !error.use_stderr() || first.is_empty() || !looks_like_command || Path::new(&first).is_file()
+    {
+        return error;
+    }
+    let command = Cli::command();
+    let names: Vec<&str> =
+        command.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
+    match bfsim_spec::text::choose("command", &first, &names) {
+        Ok(_) => error,
+        Err(unknown) => Cli::command().error(ErrorKind::InvalidSubcommand, unknown),
+    }
+}

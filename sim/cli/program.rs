@@ -1,0 +1,88 @@
+//! Loads the PROGRAM argument, source or image, for the machine that the flags describe.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use bfsim_asm::{Assembly, Source, image, retarget};
+use bfsim_spec::{Machine, Program, TextError};
+
+use crate::{
+    files,
+    machine::{self, MachineArgs},
+};
+
+#[derive(clap::Args)]
+pub(crate) struct ProgramArgs {
+    /// BF source, with any extension, or an image from `bfsim asm`
+    // Optional in type alone: `bfsim COMMAND` leaves the default command's arguments empty.
+    #[arg(required = true)]
+    program: Option<PathBuf>,
+    #[command(flatten)]
+    machine: MachineArgs,
+}
+
+/// A program, and what is known of where it came from.
+pub(crate) struct Loaded<'a> {
+    path: &'a Path,
+    origin: Origin,
+}
+
+enum Origin {
+    Source(Assembly),
+    Image(Program),
+}
+
+impl ProgramArgs {
+    fn path(&self) -> &Path {
+        self.program.as_deref().unwrap_or(Path::new(""))
+    }
+
+    /// The files that loading reads.
+    pub(crate) fn files(&self) -> Vec<&Path> {
+        [self.path()].into_iter().chain(self.machine.file()).collect()
+    }
+
+    pub(crate) fn load(&self) -> Result<Loaded<'_>> {
+        let path = self.path();
+        // An image holds a machine's description beside as many words as the largest source.
+        let bytes = files::read_up_to(path, Source::MAX_BYTES + 4 * machine::MAX_FILE_BYTES)?;
+        let origin = if image::is_image(&bytes) {
+            let program = image::read(&bytes).with_context(|| files::shown(path))?;
+            let machine = self.machine.resolve(program.machine())?;
+            Origin::Image(retarget(&program, &machine).with_context(|| files::shown(path))?)
+        } else if bytes.len() as u64 > Source::MAX_BYTES {
+            bail!(
+                "{} is over the limit of 64 MiB for source; check the path, or shorten it",
+                files::shown(path)
+            );
+        } else {
+            let machine = self.machine.resolve(&Machine::default())?;
+            let source = Source::parse(&bytes);
+            drop(bytes);
+            Origin::Source(source.assemble(&machine).map_err(|error| files::mistake(path, &error))?)
+        };
+        Ok(Loaded { path, origin })
+    }
+}
+
+impl Loaded<'_> {
+    pub(crate) fn program(&self) -> &Program {
+        match &self.origin {
+            Origin::Source(assembly) => assembly.program(),
+            Origin::Image(program) => program,
+        }
+    }
+
+    /// `message`, about the word at `address`: with its line and column if there is source.
+    pub(crate) fn point_at(&self, address: usize, message: String) -> anyhow::Error {
+        let error = match &self.origin {
+            Origin::Source(assembly) => {
+                TextError { message, location: Some(assembly.location(address)) }
+            }
+            Origin::Image(_) => {
+                TextError { message: format!("word {address}: {message}"), location: None }
+            }
+        };
+        files::mistake(self.path, &error)
+    }
+}

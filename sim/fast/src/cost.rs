@@ -1,0 +1,85 @@
+//! What a stretch of a run adds to the counters.
+
+use std::ops::{Add, AddAssign, Mul, Sub, SubAssign};
+
+use bfsim_model::Counts;
+
+/// A difference between two [`Counts`]. It is signed, because native code pays ahead and behind.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Cost {
+    pub(crate) cycles: i64,
+    /// The part of `cycles` spent scanning.
+    pub(crate) scan_cycles: i64,
+    pub(crate) steps: i64,
+}
+
+/// The most cycles that one [`Cost`] may hold: at 32 steps a cycle, its steps still fit.
+pub(crate) const MAX_COST_CYCLES: i64 = 1 << 57;
+
+impl Cost {
+    pub(crate) const fn executing(cycles: i64, steps: i64) -> Self {
+        Self { cycles, scan_cycles: 0, steps }
+    }
+
+    pub(crate) const fn scanning(cycles: i64) -> Self {
+        Self { cycles, scan_cycles: cycles, steps: 0 }
+    }
+
+    /// Adds a cost that has really been spent, and so is not negative.
+    pub(crate) fn add_to(self, counts: &mut Counts) {
+        debug_assert!(self.cycles >= self.scan_cycles && self.scan_cycles >= 0 && self.steps >= 0);
+        counts.cycles += self.cycles as u64;
+        counts.scan_cycles += self.scan_cycles as u64;
+        counts.steps += self.steps as u128;
+    }
+}
+
+impl Add for Cost {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            cycles: self.cycles + other.cycles,
+            scan_cycles: self.scan_cycles + other.scan_cycles,
+            steps: self.steps + other.steps,
+        }
+    }
+}
+
+impl Sub for Cost {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + other * -1
+    }
+}
+
+impl Mul<i64> for Cost {
+    type Output = Self;
+
+    fn mul(self, times: i64) -> Self {
+        Self {
+            cycles: self.cycles * times,
+            scan_cycles: self.scan_cycles * times,
+            steps: self.steps * times,
+        }
+    }
+}
+
+impl AddAssign for Cost {
+    fn add_assign(&mut self, other: Self) {
+        *self = *self + other;
+    }
+}
+
+impl SubAssign for Cost {
+    fn sub_assign(&mut self, other: Self) {
+        *self = *self - other;
+    }
+}
+
+/// The number that `odd` is multiplied by to give 1, modulo any power of two.
+pub(crate) fn inverse(odd: u64) -> u64 {
+    // Newton's method: each round doubles the three bits that are right at the start.
+    (0..5).fold(odd, |guess, _| guess.wrapping_mul(2_u64.wrapping_sub(odd.wrapping_mul(guess))))
+}

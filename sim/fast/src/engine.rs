@@ -1,0 +1,128 @@
+//! Passes a run between the interpreter, native code and the tick model.
+
+use std::sync::atomic::AtomicBool;
+
+use bfsim_model::{
+    Counts, Cpu, Device, Engine, MAX_CYCLES, OutOfMemory, Ram, State, Status, Stop, Tape,
+};
+use bfsim_spec::{CodeEnd, Program, Word};
+
+use crate::{
+    interpreter::{Event, Host, Progress, interpret},
+    plan::{Place, Plan},
+    tape::DataTape,
+    tiers::{Tiers, Tuning},
+};
+
+/// The engine that computes cycles instead of ticking through them.
+#[derive(Debug)]
+pub struct FastEngine<'a> {
+    program: &'a Program,
+    plan: Plan<'a>,
+    progress: Progress,
+    pub(crate) tiers: Tiers,
+    /// The tick model's core, while the run is in its hands. It shares the data tape.
+    cpu: Option<Cpu>,
+    code: Ram<Word>,
+}
+
+impl<'a> FastEngine<'a> {
+    /// The machine of `program`, loaded and just out of reset.
+    ///
+    /// Where the host has another processor or forbids generated code, it only interprets.
+    pub fn new(program: &'a Program) -> Result<Self, OutOfMemory> {
+        Self::tuned(program, Tuning::default())
+    }
+
+    /// As [`FastEngine::new`], but it never generates code.
+    pub fn interpreter(program: &'a Program) -> Result<Self, OutOfMemory> {
+        Self::tuned(program, Tuning { isa: None, ..Tuning::default() })
+    }
+
+    pub(crate) fn tuned(program: &'a Program, tuning: Tuning) -> Result<Self, OutOfMemory> {
+        let tape = DataTape::new(program.machine())?;
+        let plan = Plan::new(program);
+        Ok(Self {
+            program,
+            progress: Progress { place: Place::start_of(0), counts: Counts::default(), tape },
+            tiers: Tiers::new(&plan, tuning),
+            plan,
+            cpu: program.words().is_empty().then(|| Cpu::new(program)),
+            code: Ram::code(program),
+        })
+    }
+
+    /// The word under the code head, while the run is not the tick model's.
+    fn address(&self) -> usize {
+        let address = self.plan.address(self.progress.place);
+        let looped = self.plan.machine.code_end == CodeEnd::Loop;
+        if looped && address == self.program.words().len() { 0 } else { address }
+    }
+
+    /// Ticks from wherever the last run ended to a place where the interpreter can start.
+    fn take_over(&mut self, host: &mut Host<'_>) -> Result<(), Stop> {
+        let tape = &mut self.progress.tape;
+        while let Some(cpu) = &mut self.cpu {
+            let counts = cpu.status(&self.code, tape).counts;
+            if cpu.is_between_words()
+                && let Some(place) = self.plan.place(self.code.position())
+            {
+                (self.progress.place, self.progress.counts, self.cpu) = (place, counts, None);
+                break;
+            }
+            let next = host.max_cycles.min(counts.cycles + 1);
+            match cpu.run(next, &mut self.code, tape, host.device, host.pause) {
+                Stop::Limit if next < host.max_cycles => {}
+                stop => return Err(stop),
+            }
+        }
+        Ok(())
+    }
+
+    /// Lets the tick model find the exact end of the run.
+    fn hand_over(&mut self, host: &mut Host<'_>) -> Stop {
+        let address = self.address();
+        self.code.seek(address);
+        let cpu = self.cpu.insert(Cpu::before_word(self.program, address, self.progress.counts));
+        cpu.run(host.max_cycles, &mut self.code, &mut self.progress.tape, host.device, host.pause)
+    }
+}
+
+impl Engine for FastEngine<'_> {
+    fn run(&mut self, max_cycles: u64, device: &mut dyn Device, pause: &AtomicBool) -> Stop {
+        let mut host = Host { max_cycles: max_cycles.min(MAX_CYCLES), device, pause };
+        if let Err(stop) = self.take_over(&mut host) {
+            return stop;
+        }
+        loop {
+            match interpret(&self.plan, &mut self.progress, &mut self.tiers.heat, &mut host) {
+                Event::Ending => return self.hand_over(&mut host),
+                Event::Paused => return Stop::Paused,
+                Event::HotLoop
+                    if self.tiers.run_loop(&self.plan, &mut self.progress, &mut host) =>
+                {
+                    return Stop::Paused;
+                }
+                Event::HotLoop | Event::Full => {}
+            }
+        }
+    }
+
+    fn status(&self) -> Status {
+        let Progress { counts, tape, .. } = &self.progress;
+        match &self.cpu {
+            Some(cpu) => cpu.status(&self.code, tape),
+            None => Status {
+                state: State::Execute,
+                code_head: self.address(),
+                data_head: tape.position(),
+                depth: 0,
+                counts: *counts,
+            },
+        }
+    }
+
+    fn cell(&self, index: usize) -> u32 {
+        self.progress.tape.cell(index)
+    }
+}

@@ -1,0 +1,266 @@
+//! The optimising interpreter: a segment at a time, with closed forms for the simplest loops.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use bfsim_model::{Counts, Device, Handshake};
+use bfsim_spec::{CodeEnd, Edge, Eof, Machine};
+
+use crate::{
+    cost::{Cost, MAX_COST_CYCLES},
+    plan::{End, Place, Plan, Segment, Shape},
+    tape::{Cell, DataTape, around, with_cell_type},
+    tiers::Heat,
+};
+
+/// The machine between two words.
+#[derive(Debug)]
+pub(crate) struct Progress {
+    pub(crate) place: Place,
+    pub(crate) counts: Counts,
+    pub(crate) tape: DataTape,
+}
+
+/// What the caller of a run brings.
+pub(crate) struct Host<'a> {
+    pub(crate) max_cycles: u64,
+    pub(crate) device: &'a mut dyn Device,
+    pub(crate) pause: &'a AtomicBool,
+}
+
+impl Host<'_> {
+    #[inline]
+    pub(crate) fn wants_pause(&self) -> bool {
+        self.pause.load(Ordering::Relaxed)
+    }
+
+    /// Does the I/O of `end` on a cell, and returns the cell's new value; `None` for a pause.
+    #[inline]
+    pub(crate) fn transfer(
+        &mut self,
+        machine: &Machine,
+        end: End,
+        cell: u32,
+        counts: &mut Counts,
+    ) -> Option<u32> {
+        loop {
+            let waits = if end == End::Output {
+                match self.device.output(cell as u8) {
+                    Handshake::Done(()) => return Some(cell),
+                    other => other == Handshake::Wait,
+                }
+            } else {
+                match (self.device.input(), machine.eof) {
+                    (Handshake::Done(Some(byte)), _) => return Some(byte.into()),
+                    (Handshake::Done(None), Eof::Keep) => return Some(cell),
+                    (Handshake::Done(None), Eof::Zero) => return Some(0),
+                    (Handshake::Done(None), Eof::Max) => return Some(machine.cell_bits.mask()),
+                    (other, _) => other == Handshake::Wait,
+                }
+            };
+            counts.io_wait_cycles += u64::from(waits);
+            if !waits || self.wants_pause() {
+                return None;
+            }
+        }
+    }
+}
+
+/// Why the interpreter returned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Event {
+    /// The run ends within the next segment: at the limit, a fault or a halt.
+    Ending,
+    /// A loop's body is next, and it is compiled or ought to be.
+    HotLoop,
+    /// The counts were as large as one stint can hold.
+    Full,
+    Paused,
+}
+
+/// Runs from `progress` until an [`Event`].
+pub(crate) fn interpret(
+    plan: &Plan<'_>,
+    progress: &mut Progress,
+    heat: &mut Heat,
+    host: &mut Host<'_>,
+) -> Event {
+    let remaining = host.max_cycles.saturating_sub(progress.counts.cycles);
+    let budget = remaining.min(MAX_COST_CYCLES as u64) as i64;
+    let Progress { place, counts, tape } = progress;
+    let (event, spent, head) = with_cell_type!(plan.machine.cell_bits, C => {
+        let head = tape.head;
+        let mut stint = Stint::<C> {
+            plan,
+            slots: tape.slots(),
+            ring: plan.machine.edge == Edge::Wrap,
+            head,
+            place: *place,
+            spent: Cost::default(),
+            budget,
+            over_budget: if budget as u64 == remaining { Event::Ending } else { Event::Full },
+        };
+        let Err(event) = stint.run(heat, host, counts);
+        *place = stint.place;
+        (event, stint.spent, stint.head)
+    });
+    tape.head = head;
+    spent.add_to(counts);
+    event
+}
+
+/// One call of the interpreter.
+struct Stint<'a, C> {
+    plan: &'a Plan<'a>,
+    slots: &'a mut [C],
+    ring: bool,
+    head: usize,
+    place: Place,
+    spent: Cost,
+    budget: i64,
+    over_budget: Event,
+}
+
+impl<C: Cell> Stint<'_, C> {
+    #[inline(always)]
+    fn run(
+        &mut self,
+        heat: &mut Heat,
+        host: &mut Host<'_>,
+        counts: &mut Counts,
+    ) -> Result<std::convert::Infallible, Event> {
+        let plan = self.plan;
+        loop {
+            let index = self.place.segment;
+            let segment = &plan.segments[index];
+            heat.work(1);
+            if !self.place.at_end {
+                if self.run_whole_loop(segment) {
+                    self.place = Place::start_of(index + 1);
+                    continue;
+                }
+                self.check_edges(segment)?;
+                self.pay(segment.run_cost())?;
+                self.apply(segment, 1);
+                self.head = around(self.head, segment.shift as isize, self.slots.len());
+                self.place.at_end = true;
+            }
+            let (cell, cost): (u32, Cost) =
+                (self.slots[self.head].into(), plan.end_cost(segment.end));
+            match segment.end {
+                End::Open if cell == 0 => {
+                    self.pay(cost + plan.scan_cost(segment))?;
+                    self.place = Place::start_of(segment.partner() + 1);
+                }
+                End::Open => {
+                    self.pay(cost)?;
+                    self.place = Place::start_of(index + 1);
+                    if heat.enter(index + 1) {
+                        return Err(Event::HotLoop);
+                    }
+                }
+                End::Close if cell == 0 => {
+                    self.pay(cost)?;
+                    self.place = Place::start_of(index + 1);
+                }
+                End::Close => {
+                    self.pay(cost + plan.scan_cost(segment))?;
+                    self.repeat(segment.partner() + 1, heat, host)?;
+                }
+                End::Last
+                    if plan.machine.code_end == CodeEnd::Loop && plan.address(self.place) > 0 =>
+                {
+                    self.repeat(0, heat, host)?;
+                }
+                End::Last | End::HaltingClose => return Err(Event::Ending),
+                End::Input | End::Output => {
+                    self.check_budget(cost)?;
+                    let cell = host.transfer(plan.machine, segment.end, cell, counts);
+                    self.slots[self.head] = C::truncate(cell.ok_or(Event::Paused)?);
+                    self.spent += cost;
+                    self.place = Place::start_of(index + 1);
+                }
+            }
+        }
+    }
+
+    /// Goes back to the start of the loop whose body begins with segment `body`.
+    #[inline(always)]
+    fn repeat(&mut self, body: usize, heat: &mut Heat, host: &Host<'_>) -> Result<(), Event> {
+        let segments = self.place.segment - body + 1;
+        self.place = Place::start_of(body);
+        if host.wants_pause() {
+            Err(Event::Paused)
+        } else if heat.repeat(body, segments) {
+            Err(Event::HotLoop)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(always)]
+    fn check_budget(&self, cost: Cost) -> Result<(), Event> {
+        if self.spent.cycles + cost.cycles > self.budget { Err(self.over_budget) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn pay(&mut self, cost: Cost) -> Result<(), Event> {
+        self.check_budget(cost)?;
+        self.spent += cost;
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn check_edges(&self, segment: &Segment) -> Result<(), Event> {
+        if self.ring || segment.span.fits(self.head, self.slots.len()) {
+            Ok(())
+        } else {
+            Err(Event::Ending)
+        }
+    }
+
+    #[inline(always)]
+    fn apply(&mut self, segment: &Segment, times: u32) {
+        for change in self.plan.changes(segment) {
+            let slot = &mut self.slots[around(self.head, change.offset as isize, self.slots.len())];
+            *slot = C::truncate(change.delta.wrapping_mul(times).wrapping_add((*slot).into()));
+        }
+    }
+
+    /// Runs as many rounds of a loop with a closed form as the budget and the tape allow.
+    /// Returns whether that ended the loop; if not, its body is next again.
+    #[inline(always)]
+    fn run_whole_loop(&mut self, body: &Segment) -> bool {
+        let (wanted, ends): (i64, bool) = match body.shape {
+            Shape::Drain { rounds_per_unit } if self.check_edges(body).is_ok() => {
+                let rounds = rounds_per_unit.wrapping_mul(self.slots[self.head].into());
+                (C::truncate(rounds).into().into(), true)
+            }
+            Shape::Seek => self.seek(body.shift as isize),
+            _ => return false,
+        };
+        let (round, room) = (self.plan.round_cost(body), self.budget - self.spent.cycles);
+        let fits = wanted.checked_mul(round.cycles).is_some_and(|cycles| cycles <= room);
+        let rounds = if fits { wanted } else { room / round.cycles };
+        self.apply(body, rounds as u32);
+        self.head = self.head.wrapping_add_signed(rounds as isize * body.shift as isize);
+        self.spent += round * rounds;
+        if fits && ends {
+            self.spent -= self.plan.scan_cost(body);
+        }
+        fits && ends
+    }
+
+    /// The strides to the next zero, and true; or those to the last slot on the way, and false.
+    #[inline(always)]
+    fn seek(&self, stride: isize) -> (i64, bool) {
+        let (mut slot, mut strides) = (self.head, 0);
+        loop {
+            slot = slot.wrapping_add_signed(stride);
+            match self.slots.get(slot) {
+                None => return (strides, false),
+                Some(&cell) if cell.into() == 0 => return (strides + 1, true),
+                Some(_) => strides += 1,
+            }
+        }
+    }
+}

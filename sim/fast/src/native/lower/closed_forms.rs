@@ -1,0 +1,211 @@
+//! Loops that are computed rather than run, and charged in full.
+
+use super::Lowering;
+use crate::{
+    cost::Cost,
+    native::{
+        ops::{DrainCost, Label, Op, Operand, Purpose, Reg},
+        steady::{Formula, Steady},
+    },
+    plan::{End, Place, Shape},
+    tape::PADDING_BYTES,
+};
+
+/// A longer stride could step over the tape's padding, with a vector's width to spare.
+const MAX_STRIDE: u32 = PADDING_BYTES as u32 / 8;
+
+/// Most searches are short, and the cells that they meet first have often just been written,
+/// which stalls a vector load. So this many are tested one by one.
+fn single_probes() -> usize {
+    std::env::var("PROBES").map_or(2, |v| v.parse().unwrap())
+}
+
+// Registers for the closed form of an outer loop, which keeps no cells in them.
+const ROUNDS: Reg = Reg(1);
+const VALUE: Reg = Reg(2);
+
+impl Lowering<'_> {
+    /// A charge for 8-bit cells is small enough for the margin. A wider one needs an allowance.
+    fn is_narrow(&self) -> bool {
+        self.mask == 0xff
+    }
+
+    fn check_allowance(&mut self, times: Reg, each: Cost, too_many: Label) {
+        self.listing.allowances += 1;
+        let log_cycles = (each.cycles as u64).next_power_of_two().ilog2();
+        self.emit(Op::CheckAllowance { times, log_cycles, too_many });
+    }
+
+    /// `to` = the rounds that a cell's `value` makes, with no bit set above them.
+    fn count_rounds(&mut self, to: Reg, mut value: Reg, rounds_per_unit: u32, shift: u32) {
+        if rounds_per_unit != 1 {
+            self.emit(Op::MultiplyAdd {
+                to,
+                base: Operand::Constant(0),
+                value,
+                factor: rounds_per_unit,
+            });
+            value = to;
+        }
+        self.emit(Op::Extract { to, value, shift });
+    }
+
+    /// A clear, copy or multiply loop, without a branch. The caller charges it as if skipped.
+    pub(super) fn drain(&mut self, open: usize, cost: DrainCost) {
+        let head = self.path.offset;
+        let known = self.path.cells.constant(head);
+        // A wide count could overflow the debt, so it goes through its allowance all the same.
+        let value = match known
+            .filter(|value| value.wrapping_mul(cost.rounds_per_unit) & self.mask <= 0xff)
+        {
+            Some(value) => {
+                self.spend(cost.of(value, self.mask));
+                Operand::Constant(value)
+            }
+            None => {
+                let value = self.path.cells.register(head, &mut self.listing.ops);
+                self.charge_drain(open, cost, value);
+                Operand::Reg(value)
+            }
+        };
+        self.apply(open + 1, value, cost.rounds_per_unit);
+        self.path.cells.clear(head);
+    }
+
+    fn charge_drain(&mut self, open: usize, cost: DrainCost, value: Reg) {
+        self.may_spend(cost.entered, 1);
+        if self.is_narrow() {
+            self.may_spend(cost.round, 0xff);
+            self.path.cells.trim(value, &mut self.listing.ops);
+            return self.emit(Op::ChargeDrain { cost, value });
+        }
+        let times = Reg::SCRATCH;
+        let too_many = self.side_exit(Purpose::Leave, Place::end_of(open), None);
+        self.count_rounds(times, value, cost.rounds_per_unit, 0);
+        self.check_allowance(times, cost.round, too_many);
+        self.emit(Op::ChargeTimes { cost: cost.round, times, divisor: 1 });
+        self.emit(Op::IsNonZero { to: times, value: times });
+        self.emit(Op::ChargeTimes { cost: cost.entered, times, divisor: 1 });
+    }
+
+    pub(super) fn is_seek(&self, body: usize) -> bool {
+        let segment = &self.plan.segments[body];
+        segment.shape == Shape::Seek && segment.shift.unsigned_abs() <= MAX_STRIDE
+    }
+
+    /// A search for a zero, which jumps or falls to `found` with `debt` owing.
+    /// It may end in the padding; the check that starts the next segment sees to that.
+    pub(super) fn seek(&mut self, body: usize, debt: Cost, found: Label) {
+        let segment = &self.plan.segments[body];
+        let (offset, stride, round) =
+            (self.path.offset, segment.shift, self.plan.round_cost(segment));
+        self.path.cells.keep_constants(|_, _| false);
+        self.spend(segment.run_cost() + self.plan.end_cost(End::Close) - round);
+        for _ in 0..single_probes() {
+            self.spend(round);
+            self.charge_down_to(debt);
+            self.emit(Op::MoveHead(stride));
+            self.emit(Op::Load { to: VALUE, offset });
+            self.emit(Op::Branch { value: VALUE, if_zero: true, to: found });
+        }
+        let length = stride.unsigned_abs();
+        self.emit(Op::Seek { offset, stride, distance: VALUE });
+        self.emit(Op::ChargeTimes {
+            cost: round,
+            times: VALUE,
+            divisor: length >> length.trailing_zeros(),
+        });
+        let most_rounds = (self.plan.machine.tape_cells / u64::from(length)) as i64 + 1;
+        self.worst_seek_cycles =
+            self.worst_seek_cycles.max(round.cycles.saturating_mul(most_rounds));
+        let cost = std::mem::replace(&mut self.path.debt, debt) - debt;
+        let used_up = self.side_exit(Purpose::Refill, Place::start_of(body + 1), Some(found));
+        self.emit(Op::ChargeAndCheck { cost, used_up });
+        if stride > 0 {
+            self.path.safe.high = offset - stride;
+        } else {
+            self.path.safe.low = offset - stride;
+        }
+    }
+
+    /// Takes the place of the jump back to `top`: does all the rounds that are left at once.
+    /// Where that cannot be done exactly, it jumps back after all.
+    pub(super) fn remaining_rounds(&mut self, steady: &Steady, top: Label) {
+        let (head, done) = (self.path.offset, self.label());
+        self.emit(Op::Branch { value: Reg::CONDITION, if_zero: true, to: done });
+        if steady.shift > 0 {
+            self.emit(Op::BranchIfAny {
+                value: Reg::CONDITION,
+                mask: (1 << steady.shift) - 1,
+                to: top,
+            });
+        }
+        self.count_rounds(ROUNDS, Reg::CONDITION, steady.rounds_per_unit, steady.shift);
+        self.charge_rounds(steady, top);
+        for (offset, gain) in &steady.changes {
+            let mut value = ROUNDS;
+            if gain.as_constant() != Some(1) {
+                self.evaluate(gain);
+                self.emit(Op::Multiply { to: VALUE, by: ROUNDS });
+                value = VALUE;
+            }
+            self.emit(Op::AddToCell { offset: head + offset, value: Operand::Reg(value) });
+        }
+        self.emit(Op::Store { offset: head, value: Operand::Constant(0) });
+        self.emit(Op::Label(done));
+        self.path.cells.keep_constants(|cell, _| {
+            steady.changes.iter().all(|(offset, _)| head + offset != cell)
+        });
+    }
+
+    fn charge_rounds(&mut self, steady: &Steady, top: Label) {
+        let mut round = steady.round;
+        let mut drains: Vec<(DrainCost, &Formula)> = Vec::new();
+        for (cost, value) in &steady.drains {
+            match value.as_constant() {
+                Some(value) if value.wrapping_mul(cost.rounds_per_unit) & self.mask <= 0xff => {
+                    round += cost.of(value, self.mask)
+                }
+                _ => drains.push((*cost, value)),
+            }
+        }
+        if self.is_narrow() {
+            self.may_spend(round, 0xff);
+            drains.iter().for_each(|(cost, _)| self.may_spend(cost.round, 0xff * 0xff));
+        } else {
+            self.check_allowance(ROUNDS, round, top);
+            for (cost, value) in &drains {
+                self.inner_rounds(cost, value);
+                self.check_allowance(VALUE, cost.round, top);
+            }
+        }
+        self.emit(Op::ChargeTimes { cost: round, times: ROUNDS, divisor: 1 });
+        for (cost, value) in &drains {
+            self.inner_rounds(cost, value);
+            self.emit(Op::ChargeTimes { cost: cost.round, times: VALUE, divisor: 1 });
+            self.emit(Op::IsNonZero { to: VALUE, value: VALUE });
+            self.emit(Op::Multiply { to: VALUE, by: ROUNDS });
+            self.emit(Op::ChargeTimes { cost: cost.entered, times: VALUE, divisor: 1 });
+        }
+    }
+
+    /// `VALUE` = the rounds of a drain loop, over all `ROUNDS` of the loop around it.
+    fn inner_rounds(&mut self, cost: &DrainCost, value: &Formula) {
+        self.evaluate(value);
+        self.count_rounds(VALUE, VALUE, cost.rounds_per_unit, 0);
+        self.emit(Op::Multiply { to: VALUE, by: ROUNDS });
+    }
+
+    /// `VALUE` = `formula`, from memory.
+    fn evaluate(&mut self, formula: &Formula) {
+        let mut base = Operand::Constant(formula.constant);
+        if formula.terms.is_empty() {
+            self.emit(Op::MultiplyAdd { to: VALUE, base, value: VALUE, factor: 0 });
+        }
+        for &(offset, factor) in &formula.terms {
+            self.emit(Op::Load { to: Reg::SCRATCH, offset: self.path.offset + offset });
+            self.emit(Op::MultiplyAdd { to: VALUE, base, value: Reg::SCRATCH, factor });
+            base = Operand::Reg(VALUE);
+        }
+    }
+}

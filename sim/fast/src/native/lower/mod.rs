@@ -1,0 +1,199 @@
+//! Compiles one loop, and all inside it, into instructions.
+//!
+//! The compiler does as little as it can get away with at run time. It puts off moving the head,
+//! writing cells and charging costs until control flow forces it to, and each [`Site`] records
+//! what was put off. It checks the tape's ends once for everything at a fixed distance from the
+//! head, and the cycle limit only where a loop repeats.
+
+mod closed_forms;
+mod loops;
+
+use super::{
+    cells::Cells,
+    ops::{Label, Listing, Op, Operand, Purpose, Site},
+    survey::Survey,
+};
+use crate::{
+    cost::{Cost, MAX_COST_CYCLES},
+    plan::{End, Place, Plan, Span},
+};
+
+/// What holds at one point of the code.
+#[derive(Clone, Debug)]
+struct Path {
+    cells: Cells,
+    /// Where the machine's head is, from the head register.
+    offset: i32,
+    /// Spent and not yet charged.
+    debt: Cost,
+    /// The cells around the head register that are known to be on the tape.
+    safe: Span,
+}
+
+struct Lowering<'a> {
+    plan: &'a Plan<'a>,
+    survey: &'a Survey,
+    mask: u32,
+    path: Path,
+    listing: Listing,
+    /// Rarely run instructions, which go after all the others.
+    cold: Vec<Op>,
+    /// Every offset that was taken for a cell of its own.
+    visited: Span,
+    /// The sum of the most that each piece of the code can cost.
+    worst_cycles: i64,
+    /// The most that any one search can cost. The slice is checked after each.
+    worst_seek_cycles: i64,
+}
+
+/// Compiles the loop whose body is the segments `first` to `last`, if it can be done exactly.
+pub(super) fn lower(plan: &Plan<'_>, first: usize, last: usize) -> Option<Listing> {
+    let survey = Survey::new(plan, first, last)?;
+    let mask = plan.machine.cell_bits.mask();
+    let safe = survey.reach(first);
+    let mut lowering = Lowering {
+        plan,
+        survey: &survey,
+        mask,
+        path: Path { cells: Cells::new(mask), offset: 0, debt: Cost::default(), safe },
+        listing: Listing::default(),
+        cold: Vec::new(),
+        visited: safe,
+        worst_cycles: 0,
+        worst_seek_cycles: 0,
+    };
+    lowering.repeating_body(first, last);
+    if plan.segments[last].end == End::Close {
+        lowering.leave(Place::start_of(last + 1));
+    }
+    let Lowering { mut listing, cold, visited, worst_cycles, worst_seek_cycles, .. } = lowering;
+    listing.ops.extend(cold);
+    // The way from the last check, the debt that it did not see, and the debt at the start.
+    listing.margin_cycles = worst_cycles.saturating_mul(3).saturating_add(worst_seek_cycles);
+    (listing.margin_cycles < MAX_COST_CYCLES / 4 && !visited.overlaps_itself(plan.machine))
+        .then_some(listing)
+}
+
+impl Lowering<'_> {
+    fn emit(&mut self, op: Op) {
+        self.listing.ops.push(op);
+    }
+
+    fn label(&mut self) -> Label {
+        self.listing.labels += 1;
+        Label(self.listing.labels - 1)
+    }
+
+    fn flush(&mut self) {
+        self.path.cells.flush(&mut self.listing.ops);
+    }
+
+    /// Notes that the code may cost `times * cost` more.
+    fn may_spend(&mut self, cost: Cost, times: i64) {
+        self.worst_cycles =
+            self.worst_cycles.saturating_add(cost.cycles.abs().saturating_mul(times));
+    }
+
+    fn spend(&mut self, cost: Cost) {
+        self.may_spend(cost, 1);
+        self.path.debt += cost;
+    }
+
+    /// Charges whatever makes the debt `debt`, for a jump to code that expects that one.
+    fn charge_down_to(&mut self, debt: Cost) {
+        let cost = std::mem::replace(&mut self.path.debt, debt) - debt;
+        self.emit(Op::Charge(cost));
+    }
+
+    /// Moves the head register so that the machine's head is at `offset`.
+    /// Cells are known by their offset, so they must be flushed, and are forgotten.
+    fn rebase(&mut self, offset: i32) {
+        let distance = std::mem::replace(&mut self.path.offset, offset) - offset;
+        if distance != 0 {
+            self.emit(Op::MoveHead(distance));
+            self.path.safe = self.path.safe.shifted(-distance);
+            self.path.cells.keep_constants(|_, _| false);
+        }
+    }
+
+    fn site(&mut self, purpose: Purpose, place: Place, resume: Option<Label>) -> usize {
+        let Path { offset, debt, .. } = self.path;
+        self.listing.sites.push(Site { purpose, place, offset, debt, resume });
+        self.listing.sites.len() - 1
+    }
+
+    /// Cold code that writes the cells back and yields. Returns its label.
+    fn side_exit(&mut self, purpose: Purpose, place: Place, resume: Option<Label>) -> Label {
+        let (label, site) = (self.label(), self.site(purpose, place, resume));
+        self.cold.push(Op::Label(label));
+        self.path.cells.clone().flush(&mut self.cold);
+        self.cold.push(Op::Yield(site));
+        label
+    }
+
+    /// Hands the run to the interpreter.
+    fn leave(&mut self, place: Place) {
+        self.flush();
+        let site = self.site(Purpose::Leave, place, None);
+        self.emit(Op::Yield(site));
+    }
+
+    /// Makes sure that the cells of `span`, around the machine's head, are on the tape.
+    fn require(&mut self, span: Span, place: Place) {
+        let (span, safe) = (span.shifted(self.path.offset), self.path.safe);
+        self.visited = self.visited.union(span);
+        if safe.union(span) == safe {
+            return;
+        }
+        let outside = self.side_exit(Purpose::Edge, place, None);
+        if span.low < safe.low {
+            self.emit(Op::CheckEdge { offset: span.low, right: false, outside });
+        }
+        if span.high > safe.high {
+            self.emit(Op::CheckEdge { offset: span.high, right: true, outside });
+        }
+        self.path.safe = safe.union(span);
+    }
+
+    /// Adds `value * factor` times the changes of a segment to the cells.
+    fn apply(&mut self, index: usize, value: Operand, factor: u32) {
+        for change in self.plan.changes(&self.plan.segments[index]) {
+            let (offset, factor) =
+                (self.path.offset + change.offset, change.delta.wrapping_mul(factor));
+            self.path.cells.add(offset, value, factor, &mut self.listing.ops);
+        }
+    }
+
+    /// One pass over the segments `first` to `last`, up to the word that ends the last.
+    fn body(&mut self, first: usize, last: usize) {
+        let mut index = first;
+        loop {
+            let segment = &self.plan.segments[index];
+            self.require(self.survey.reach(index), Place::start_of(index));
+            self.apply(index, Operand::Constant(1), 1);
+            self.path.offset += segment.shift;
+            self.spend(segment.run_cost());
+            if index == last {
+                return;
+            }
+            if segment.end == End::Open {
+                self.inner_loop(index);
+                index = segment.partner();
+            } else {
+                self.transfer(index);
+            }
+            index += 1;
+        }
+    }
+
+    fn transfer(&mut self, index: usize) {
+        let (end, head) = (self.plan.segments[index].end, self.path.offset);
+        self.flush();
+        self.path.cells.keep_constants(|offset, _| end == End::Output || offset != head);
+        let resume = self.label();
+        let site = self.site(Purpose::Transfer(end), Place::end_of(index), Some(resume));
+        self.emit(Op::Yield(site));
+        self.emit(Op::Label(resume));
+        self.spend(self.plan.end_cost(end));
+    }
+}

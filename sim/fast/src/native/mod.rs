@@ -1,0 +1,199 @@
+//! Compiles hot loops to machine code, and runs that code.
+//!
+//! Native code never calls back. For I/O, for more cycles, or when it cannot go on exactly, it
+//! yields at a [`Site`], and the caller resumes it or takes the run over from there.
+
+mod aarch64;
+mod affine;
+mod cells;
+mod executable;
+mod ledger;
+mod lower;
+mod ops;
+mod pool;
+mod steady;
+mod survey;
+mod window;
+mod x86_64;
+
+use bfsim_model::Tape;
+
+pub(crate) use self::executable::Isa;
+use self::{
+    executable::Executable,
+    ledger::{Ledger, MAX_LANES},
+    ops::{Purpose, Site},
+    pool::{ALLOWANCES, HEAD, LANES, Layout, Pool},
+};
+use crate::{
+    cost::{Cost, MAX_COST_CYCLES},
+    interpreter::{Host, Progress},
+    plan::{End, Place, Plan},
+    tape::DataTape,
+};
+
+/// A longer loop is interpreted, and the loops inside it compiled: compiling cannot be paused.
+const MAX_SEGMENTS: usize = 1 << 17;
+
+/// One loop as machine code.
+#[derive(Debug)]
+pub(crate) struct Region {
+    code: Executable,
+    pool: Vec<i64>,
+    sites: Vec<Site>,
+    layout: Layout,
+    ledger: Ledger,
+    margin_cycles: i64,
+    allowances: i64,
+}
+
+impl Region {
+    /// Compiles the loop whose body is the segments `first` to `last`, to run on `tape`.
+    pub(crate) fn compile(
+        isa: Isa,
+        plan: &Plan<'_>,
+        first: usize,
+        last: usize,
+        tape: &mut DataTape,
+    ) -> Option<Self> {
+        if last - first >= MAX_SEGMENTS {
+            return None;
+        }
+        let listing = lower::lower(plan, first, last)?;
+        let packed = listing.allowances == 0 && listing.margin_cycles < Ledger::PACKED_CYCLES / 2;
+        let ledger = Ledger::new(plan.machine, packed);
+        let layout =
+            Layout { start: tape.expose(), cells: tape.length, cell_bytes: tape.cell_bytes() };
+        let mut pool = Pool::new(layout, ledger);
+        Some(Self {
+            code: Executable::new(isa, &listing, &mut pool)?,
+            pool: pool.slots,
+            sites: listing.sites,
+            layout,
+            ledger,
+            margin_cycles: listing.margin_cycles,
+            allowances: listing.allowances,
+        })
+    }
+
+    /// Each loop body at which the code can be started, and the site for it.
+    pub(crate) fn entries(&self) -> impl Iterator<Item = (usize, usize)> {
+        let sites = self.sites.iter().enumerate();
+        sites
+            .filter(|(_, site)| matches!(site.purpose, Purpose::Entry(_)))
+            .map(|(index, site)| (site.place.segment, index))
+    }
+
+    /// Runs from the entry site `index` for as long as is exact. Returns whether a pause ended that.
+    pub(crate) fn run(
+        &mut self,
+        mut index: usize,
+        plan: &Plan<'_>,
+        progress: &mut Progress,
+        host: &mut Host<'_>,
+        slice_cycles: i64,
+    ) -> bool {
+        let entry = self.sites[index];
+        let Purpose::Entry(safe) = entry.purpose else { return false };
+        if !safe.shifted(-entry.offset).fits(progress.tape.head, self.layout.cells) {
+            progress.tape.met_seam();
+            return false;
+        }
+        let head_bytes =
+            (progress.tape.head as i64 - i64::from(entry.offset)) * self.layout.cell_bytes as i64;
+        self.pool[HEAD] = self.layout.start as i64 + head_bytes;
+        let mut unsettled = Cost::default();
+        let paused = loop {
+            let remaining =
+                host.max_cycles.saturating_sub(progress.counts.cycles) as i64 - unsettled.cycles;
+            let Some(slice) = self.open_slice(remaining, slice_cycles) else { break false };
+            let opening_debt = self.sites[index].debt;
+            index = self.run_slice(index, plan, progress, host);
+            let site = &self.sites[index];
+            let lanes = std::array::from_fn(|lane| self.pool[LANES + lane]);
+            // Settled a slice late, so that the last stride of a search can still be taken back.
+            std::mem::replace(
+                &mut unsettled,
+                self.ledger.settle(lanes, slice, site.debt - opening_debt),
+            )
+            .add_to(&mut progress.counts);
+            match site.purpose {
+                Purpose::Refill if self.head_slot(site) >= self.layout.cells => break false,
+                Purpose::Refill if host.wants_pause() => break true,
+                Purpose::Refill => {}
+                purpose => break matches!(purpose, Purpose::Transfer(_)),
+            }
+        };
+        self.leave(index, unsettled, plan, progress);
+        paused
+    }
+
+    /// Sets the lanes for a slice that cannot overrun the `remaining` cycles, and returns its length.
+    fn open_slice(&mut self, remaining: i64, longest: i64) -> Option<i64> {
+        let mut room = remaining.min(MAX_COST_CYCLES) - self.margin_cycles;
+        if self.allowances > 0 && room > 0 {
+            room /= 2;
+            // A power of two, so that the table seldom changes.
+            let allowance = (room / self.allowances).checked_ilog2().map_or(0, |log| 1 << log);
+            if self.pool[ALLOWANCES] != allowance {
+                (0..64).for_each(|shift| self.pool[ALLOWANCES + shift] = allowance >> shift);
+            }
+        }
+        let slice = room.min(longest).min(Ledger::PACKED_CYCLES / 2);
+        (slice > 0).then(|| {
+            self.pool[LANES..][..MAX_LANES].copy_from_slice(&self.ledger.opening(slice));
+            slice
+        })
+    }
+
+    /// Runs the code and serves its I/O, until it yields for anything else or the I/O pauses.
+    #[allow(unsafe_code)]
+    fn run_slice(
+        &mut self,
+        mut index: usize,
+        plan: &Plan<'_>,
+        progress: &mut Progress,
+        host: &mut Host<'_>,
+    ) -> usize {
+        loop {
+            assert_eq!(progress.tape.expose(), self.layout.start, "the code is for another tape");
+            // SAFETY: the pool is the one that the code was encoded with, and the tape is the one
+            // that it was compiled for, borrowed exclusively. `run` has checked the cells that an
+            // entry site takes to be on the tape; any other site is where the code itself yielded,
+            // with the head register as it left it.
+            index = unsafe { self.code.resume(index, &mut self.pool) };
+            let site = &self.sites[index];
+            let Purpose::Transfer(end) = site.purpose else { return index };
+            progress.tape.head = self.head_slot(site);
+            match host.transfer(plan.machine, end, progress.tape.read(), &mut progress.counts) {
+                Some(value) if end == End::Input => progress.tape.write(value),
+                Some(_) => {}
+                None => return index,
+            }
+        }
+    }
+
+    /// The slot under the machine's head. After a search it can be off either end.
+    fn head_slot(&self, site: &Site) -> usize {
+        let bytes = self.pool[HEAD] - self.layout.start as i64;
+        ((bytes >> self.layout.cell_bytes.ilog2()) + i64::from(site.offset)) as usize
+    }
+
+    /// Puts the machine in the state of site `index`.
+    fn leave(&self, index: usize, mut spent: Cost, plan: &Plan<'_>, progress: &mut Progress) {
+        let site = &self.sites[index];
+        let (mut head, mut place) = (self.head_slot(site), site.place);
+        if head >= self.layout.cells {
+            // A search found its zero in the padding: take back its last stride.
+            place = Place::start_of(place.segment - 1);
+            let body = &plan.segments[place.segment];
+            head = head.wrapping_add_signed(-body.shift as isize);
+            spent -= body.run_cost() + plan.end_cost(End::Close);
+        }
+        spent.add_to(&mut progress.counts);
+        (progress.tape.head, progress.place) = (head, place);
+        if site.purpose == Purpose::Edge {
+            progress.tape.met_seam();
+        }
+    }
+}

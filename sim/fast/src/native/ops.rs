@@ -1,0 +1,183 @@
+//! The instructions that the compiler emits and each processor's back end encodes.
+
+use crate::{
+    cost::Cost,
+    plan::{End, Place, Span},
+};
+
+/// A register for cell values. Arithmetic is 32 bits wide and clears the upper half.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Reg(pub(super) u8);
+
+impl Reg {
+    pub(super) const COUNT: usize = 9;
+    /// Holds a loop's cell at the top of the loop.
+    pub(super) const CONDITION: Self = Self(0);
+    /// Never holds a cell, so any few instructions may use it.
+    pub(super) const SCRATCH: Self = Self(Self::COUNT as u8 - 1);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Label(pub(super) usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Operand {
+    Reg(Reg),
+    Constant(u32),
+}
+
+/// The cost of a drain loop, by the value of its cell, beyond the cost of skipping it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct DrainCost {
+    pub(super) rounds_per_unit: u32,
+    pub(super) round: Cost,
+    /// Added once unless the loop is skipped.
+    pub(super) entered: Cost,
+}
+
+impl DrainCost {
+    pub(super) fn of(&self, value: u32, mask: u32) -> Cost {
+        let rounds = value.wrapping_mul(self.rounds_per_unit) & mask;
+        self.round * rounds.into() + self.entered * (rounds != 0).into()
+    }
+}
+
+/// One instruction. `offset` is in cells, from the head register.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Op {
+    Label(Label),
+    Jump(Label),
+    /// Jumps if the low cell-width bits of `value` are zero, or else if they are not.
+    Branch {
+        value: Reg,
+        if_zero: bool,
+        to: Label,
+    },
+    /// Jumps if `value & mask` is not zero.
+    BranchIfAny {
+        value: Reg,
+        mask: u32,
+        to: Label,
+    },
+    /// Returns to the caller with the number of a site.
+    Yield(usize),
+
+    Load {
+        to: Reg,
+        offset: i32,
+    },
+    Store {
+        offset: i32,
+        value: Operand,
+    },
+    AddToCell {
+        offset: i32,
+        value: Operand,
+    },
+    SubtractFromCell {
+        offset: i32,
+        value: Reg,
+    },
+    /// `to = base + value * factor`.
+    MultiplyAdd {
+        to: Reg,
+        base: Operand,
+        value: Reg,
+        factor: u32,
+    },
+    /// `to *= by`, in all 64 bits.
+    Multiply {
+        to: Reg,
+        by: Reg,
+    },
+    /// `to = (value & mask) >> shift`, where `mask` is a cell's.
+    Extract {
+        to: Reg,
+        value: Reg,
+        shift: u32,
+    },
+    /// `to = 1` if `value` is not zero, else 0.
+    IsNonZero {
+        to: Reg,
+        value: Reg,
+    },
+
+    MoveHead(i32),
+    /// Moves the head by `stride` at least once, until the cell at `offset` is zero.
+    /// `distance` gets the number of strides times the odd part of `|stride|`.
+    Seek {
+        offset: i32,
+        stride: i32,
+        distance: Reg,
+    },
+    /// Jumps if the cell at `offset` lies past the right end of the tape, or else the left.
+    CheckEdge {
+        offset: i32,
+        right: bool,
+        outside: Label,
+    },
+
+    Charge(Cost),
+    /// As `Charge`, then jumps if the slice of cycles is used up.
+    ChargeAndCheck {
+        cost: Cost,
+        used_up: Label,
+    },
+    /// Charges `cost * times / divisor`. The divisor is odd, and divides all 64 bits of `times`.
+    ChargeTimes {
+        cost: Cost,
+        times: Reg,
+        divisor: u32,
+    },
+    /// Looks up the charge for an 8-bit `value` whose upper bits are clear.
+    ChargeDrain {
+        cost: DrainCost,
+        value: Reg,
+    },
+    /// Jumps if `times << log_cycles` cycles are more than one charge may add.
+    CheckAllowance {
+        times: Reg,
+        log_cycles: u32,
+        too_many: Label,
+    },
+}
+
+/// Why native code yields at a site, or that it starts there.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Purpose {
+    /// A loop's body starts; these cells, around the head register, are taken to be on the tape.
+    Entry(Span),
+    /// It needs a new slice of cycles.
+    Refill,
+    /// It needs this I/O done.
+    Transfer(End),
+    /// It cannot go on, because it is too near an end of the tape.
+    Edge,
+    /// It cannot go on, or has finished.
+    Leave,
+}
+
+/// A point in native code at which the machine's exact state is known: every cell is in memory.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Site {
+    pub(super) purpose: Purpose,
+    pub(super) place: Place,
+    /// Where the machine's head is, from the head register.
+    pub(super) offset: i32,
+    /// What has been spent by here and not yet charged.
+    pub(super) debt: Cost,
+    /// Where the code starts or goes on from here.
+    pub(super) resume: Option<Label>,
+}
+
+/// A compiled loop, before it is encoded.
+#[derive(Debug, Default)]
+pub(super) struct Listing {
+    pub(super) ops: Vec<Op>,
+    pub(super) sites: Vec<Site>,
+    pub(super) labels: usize,
+    /// No path between two checks of the slice costs more cycles, apart from allowances.
+    pub(super) margin_cycles: i64,
+    /// How many charges rely on an allowance.
+    pub(super) allowances: i64,
+}

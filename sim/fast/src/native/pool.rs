@@ -1,0 +1,111 @@
+//! The memory that native code shares with its caller: saved registers, then constants.
+
+use std::collections::HashMap;
+
+use super::{
+    ledger::{Ledger, MAX_LANES},
+    ops::DrainCost,
+};
+use crate::cost::{Cost, inverse};
+
+/// The slot of the head register.
+pub(super) const HEAD: usize = 0;
+/// The first of the lanes' slots.
+pub(super) const LANES: usize = 1;
+/// The first of 64 slots: the allowance, divided by each power of two.
+pub(super) const ALLOWANCES: usize = LANES + MAX_LANES;
+const CONSTANTS: usize = ALLOWANCES + 64;
+
+/// Where the tape is, and how wide its cells are.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Layout {
+    /// The address of slot 0.
+    pub(super) start: usize,
+    pub(super) cells: usize,
+    pub(super) cell_bytes: usize,
+}
+
+impl Layout {
+    /// The number nearest to zero that equals `value` in a cell.
+    pub(super) fn signed(&self, value: u32) -> i32 {
+        let spare_bits = u32::BITS - 8 * self.cell_bytes as u32;
+        (value << spare_bits) as i32 >> spare_bits
+    }
+}
+
+/// Turns the operands of instructions into numbers, and keeps those too large for the code.
+#[derive(Debug)]
+pub(super) struct Pool {
+    pub(super) layout: Layout,
+    pub(super) slots: Vec<i64>,
+    ledger: Ledger,
+    constants: HashMap<i64, i32>,
+    tables: HashMap<DrainCost, [Option<i32>; MAX_LANES]>,
+}
+
+/// The distance of a slot from the pool's start, in bytes.
+pub(super) const fn byte_offset(slot: usize) -> i32 {
+    (slot * size_of::<i64>()) as i32
+}
+
+impl Pool {
+    pub(super) fn new(layout: Layout, ledger: Ledger) -> Self {
+        Self {
+            layout,
+            slots: vec![0; CONSTANTS],
+            ledger,
+            constants: HashMap::new(),
+            tables: HashMap::new(),
+        }
+    }
+
+    /// An offset in cells as one in bytes.
+    pub(super) fn bytes(&self, offset: i32) -> i32 {
+        offset * self.layout.cell_bytes as i32
+    }
+
+    /// The byte offset of a slot that holds `value`.
+    pub(super) fn constant(&mut self, value: i64) -> i32 {
+        *self.constants.entry(value).or_insert_with(|| {
+            self.slots.push(value);
+            byte_offset(self.slots.len() - 1)
+        })
+    }
+
+    /// A slot with the head register's value when the cell at `offset` is the tape's last or first.
+    pub(super) fn edge(&mut self, offset: i32, right: bool) -> i32 {
+        let slot = if right { self.layout.cells - 1 } else { 0 };
+        let address = self.layout.start + slot * self.layout.cell_bytes;
+        self.constant(address as i64 - i64::from(self.bytes(offset)))
+    }
+
+    /// Each lane that `cost / divisor` changes, and by how much. Lane 0 comes last, so that its
+    /// add leaves the flags for a check.
+    pub(super) fn amounts(
+        &self,
+        cost: Cost,
+        divisor: u32,
+    ) -> impl Iterator<Item = (usize, i64)> + use<> {
+        let reciprocal = inverse(divisor.into()) as i64;
+        let amounts = self.ledger.encode(cost).map(|amount| amount.wrapping_mul(reciprocal));
+        amounts.into_iter().enumerate().rev().filter(|&(_, amount)| amount != 0)
+    }
+
+    /// Each lane that a drain loop changes, and the byte offset of its 256 amounts.
+    pub(super) fn tables(&mut self, cost: DrainCost) -> impl Iterator<Item = (usize, i32)> + use<> {
+        let tables = *self.tables.entry(cost).or_insert_with(|| {
+            let rows: Vec<[i64; MAX_LANES]> =
+                (0..256).map(|value| self.ledger.encode(cost.of(value, 0xff))).collect();
+            std::array::from_fn(|lane| {
+                rows.iter().any(|row| row[lane] != 0).then(|| {
+                    let start = byte_offset(self.slots.len());
+                    self.slots.extend(rows.iter().map(|row| row[lane]));
+                    // Small values are the common ones: keep them out of each other's cache sets.
+                    self.slots.extend([0; 8]);
+                    start
+                })
+            })
+        });
+        tables.into_iter().enumerate().filter_map(|(lane, table)| Some((lane, table?)))
+    }
+}

@@ -1,0 +1,276 @@
+//! The x86-64 back end.
+//!
+//! `rdi` points at the pool and `rsi` is the head register; `rdx`, `rcx` and `r8` are the lanes.
+//! `rax` and `ymm1` are scratch within one instruction, and `ymm0` stays zero.
+
+// `dynasm!` converts every operand, whatever its type.
+#![allow(clippy::useless_conversion)]
+
+use dynasmrt::{DynasmApi, DynasmLabelApi, x64::X64Relocation};
+
+use super::{
+    executable::{Backend, Output},
+    ledger::MAX_LANES,
+    ops::{Op, Operand, Reg},
+    pool::{ALLOWANCES, HEAD, LANES, byte_offset},
+    window::Window,
+};
+
+type Out<'a> = Output<'a, X64Relocation>;
+
+macro_rules! asm {
+    ($out:ident $($code:tt)*) => { dynasmrt::dynasm!($out.asm ; .arch x64 $($code)*) };
+}
+
+/// Chooses one of three instructions by the width of a cell.
+macro_rules! by_width {
+    ($out:ident, [$($byte:tt)*], [$($word:tt)*], [$($dword:tt)*]) => {
+        match $out.pool.layout.cell_bytes {
+            1 => asm!($out ; $($byte)*),
+            2 => asm!($out ; $($word)*),
+            _ => asm!($out ; $($dword)*),
+        }
+    };
+}
+
+/// An instruction on the cell at `$offset`: for each width, what stands before and after it.
+macro_rules! on_cell {
+    ($out:ident, $offset:expr, $([$($before:tt)*] [$($after:tt)*]),+) => {{
+        let far: i32 = $out.pool.bytes($offset);
+        match i8::try_from(far) {
+            Ok(near) => by_width!($out, $([$($before)* [BYTE rsi + near] $($after)*]),+),
+            Err(_) => by_width!($out, $([$($before)* [rsi + far] $($after)*]),+),
+        }
+    }};
+}
+
+/// `$instruction cell, $operand`.
+macro_rules! into_cell {
+    ($out:ident, $instruction:ident, $offset:expr, $operand:expr) => {
+        match $operand {
+            Operand::Reg(reg) => {
+                let reg = number(reg);
+                on_cell!($out, $offset, [$instruction] [, Rb(reg)], [$instruction] [, Rw(reg)], [$instruction] [, Rd(reg)])
+            }
+            Operand::Constant(value) => on_cell!($out, $offset,
+                [$instruction BYTE] [, value as i8], [$instruction WORD] [, value as i16], [$instruction DWORD] [, value as i32]),
+        }
+    };
+}
+
+const LANE_REGISTERS: [u8; MAX_LANES] = [2, 1, 8];
+const CELL_REGISTERS: [u8; Reg::COUNT] = [9, 10, 11, 3, 5, 12, 13, 14, 15];
+const CALLEE_SAVED: [u8; 6] = [3, 5, 12, 13, 14, 15];
+
+fn number(reg: Reg) -> u8 {
+    CELL_REGISTERS[usize::from(reg.0)]
+}
+
+pub(super) struct X86_64 {
+    /// AVX2, BMI1 and LZCNT are there; otherwise only SSE2 is used.
+    pub(super) avx2: bool,
+}
+
+impl Backend for X86_64 {
+    type Relocation = X64Relocation;
+
+    fn prologue(&self, out: &mut Out<'_>) {
+        for reg in CALLEE_SAVED {
+            asm!(out ; push Rq(reg));
+        }
+        asm!(out ; mov rax, rsi ; mov rsi, [rdi + byte_offset(HEAD)]);
+        if self.avx2 {
+            asm!(out ; vpxor xmm0, xmm0, xmm0)
+        } else {
+            asm!(out ; pxor xmm0, xmm0)
+        }
+        for (lane, reg) in LANE_REGISTERS.into_iter().enumerate() {
+            asm!(out ; mov Rq(reg), [rdi + byte_offset(LANES + lane)]);
+        }
+        asm!(out ; jmp rax ; =>out.epilogue ; mov [rdi + byte_offset(HEAD)], rsi);
+        for (lane, reg) in LANE_REGISTERS.into_iter().enumerate() {
+            asm!(out ; mov [rdi + byte_offset(LANES + lane)], Rq(reg));
+        }
+        for reg in CALLEE_SAVED.into_iter().rev() {
+            asm!(out ; pop Rq(reg));
+        }
+        if self.avx2 {
+            asm!(out ; vzeroupper);
+        }
+        asm!(out ; ret);
+    }
+
+    fn encode(&self, op: Op, out: &mut Out<'_>) {
+        match op {
+            Op::Label(label) => asm!(out ; =>out.labels[label.0]),
+            Op::Jump(to) => asm!(out ; jmp =>out.labels[to.0]),
+            Op::Branch { value, if_zero, to } => {
+                let (value, to) = (number(value), out.labels[to.0]);
+                by_width!(out, [test Rb(value), Rb(value)], [test Rw(value), Rw(value)], [test Rd(value), Rd(value)]);
+                if if_zero { asm!(out ; jz =>to) } else { asm!(out ; jnz =>to) }
+            }
+            Op::BranchIfAny { value, mask, to } => {
+                asm!(out ; test Rd(number(value)), mask as i32 ; jnz =>out.labels[to.0]);
+            }
+            Op::Yield(site) => asm!(out ; mov eax, site as i32 ; jmp =>out.epilogue),
+
+            Op::Load { to, offset } => {
+                let to = number(to);
+                on_cell!(out, offset, [movzx Rd(to), BYTE] [], [movzx Rd(to), WORD] [], [mov Rd(to),] []);
+            }
+            Op::Store { offset, value } => into_cell!(out, mov, offset, value),
+            Op::AddToCell { offset, value } => into_cell!(out, add, offset, value),
+            Op::SubtractFromCell { offset, value } => {
+                into_cell!(out, sub, offset, Operand::Reg(value))
+            }
+            Op::MultiplyAdd { to, base, value, factor } => {
+                let factor = out.pool.layout.signed(factor);
+                multiply_add(out, number(to), base, number(value), factor);
+            }
+            Op::Multiply { to, by } => asm!(out ; imul Rq(number(to)), Rq(number(by))),
+            Op::Extract { to, value, shift } => {
+                let (to, value) = (number(to), number(value));
+                by_width!(out, [movzx Rd(to), Rb(value)], [movzx Rd(to), Rw(value)], [mov Rd(to), Rd(value)]);
+                if shift > 0 {
+                    asm!(out ; shr Rd(to), shift as i8);
+                }
+            }
+            Op::IsNonZero { to, value } => {
+                let (to, value) = (number(to), number(value));
+                asm!(out ; xor eax, eax ; test Rq(value), Rq(value) ; setnz al ; mov Rd(to), eax);
+            }
+
+            Op::MoveHead(cells) => move_head(out, out.pool.bytes(cells)),
+            Op::Seek { offset, stride, distance } => {
+                self.seek(out, offset, stride, number(distance))
+            }
+            Op::CheckEdge { offset, right, outside } => {
+                let (edge, outside) = (out.pool.edge(offset, right), out.labels[outside.0]);
+                asm!(out ; cmp rsi, [rdi + edge]);
+                if right { asm!(out ; jg =>outside) } else { asm!(out ; jl =>outside) }
+            }
+
+            Op::Charge(cost) => {
+                out.pool.amounts(cost, 1).for_each(|(lane, amount)| charge(out, lane, amount))
+            }
+            Op::ChargeAndCheck { cost, used_up } => {
+                let mut last_lane: Option<usize> = None;
+                for (lane, amount) in out.pool.amounts(cost, 1) {
+                    charge(out, lane, amount);
+                    last_lane = Some(lane);
+                }
+                if last_lane != Some(0) {
+                    asm!(out ; test rdx, rdx);
+                }
+                asm!(out ; jns =>out.labels[used_up.0]);
+            }
+            Op::ChargeTimes { cost, times, divisor } => {
+                for (lane, amount) in out.pool.amounts(cost, divisor) {
+                    if let Ok(amount) = i32::try_from(amount) {
+                        asm!(out ; imul rax, Rq(number(times)), amount);
+                    } else {
+                        let slot = out.pool.constant(amount);
+                        asm!(out ; mov rax, [rdi + slot] ; imul rax, Rq(number(times)));
+                    }
+                    asm!(out ; add Rq(LANE_REGISTERS[lane]), rax);
+                }
+            }
+            Op::ChargeDrain { cost, value } => {
+                for (lane, table) in out.pool.tables(cost) {
+                    asm!(out ; add Rq(LANE_REGISTERS[lane]), [rdi + Rq(number(value)) * 8 + table]);
+                }
+            }
+            Op::CheckAllowance { times, log_cycles, too_many } => {
+                let most = byte_offset(ALLOWANCES + log_cycles as usize);
+                asm!(out ; cmp Rq(number(times)), [rdi + most] ; ja =>out.labels[too_many.0]);
+            }
+        }
+    }
+}
+
+fn move_head(out: &mut Out<'_>, bytes: i32) {
+    match i8::try_from(bytes) {
+        Ok(near) => asm!(out ; add rsi, BYTE near),
+        Err(_) => asm!(out ; add rsi, bytes),
+    }
+}
+
+fn charge(out: &mut Out<'_>, lane: usize, amount: i64) {
+    let lane = LANE_REGISTERS[lane];
+    if let Ok(amount) = i32::try_from(amount) {
+        asm!(out ; add Rq(lane), amount);
+    } else {
+        let slot = out.pool.constant(amount);
+        asm!(out ; add Rq(lane), [rdi + slot]);
+    }
+}
+
+fn multiply_add(out: &mut Out<'_>, to: u8, base: Operand, value: u8, factor: i32) {
+    match base {
+        Operand::Constant(base) => {
+            let base = out.pool.layout.signed(base);
+            match factor {
+                0 => asm!(out ; mov Rd(to), base),
+                1 if base == 0 => asm!(out ; mov Rd(to), Rd(value)),
+                1 if to == value => asm!(out ; add Rd(to), base),
+                1 => asm!(out ; lea Rd(to), [Rq(value) + base]),
+                -1 if to != value => asm!(out ; mov Rd(to), base ; sub Rd(to), Rd(value)),
+                _ if base == 0 => asm!(out ; imul Rd(to), Rd(value), factor),
+                _ => asm!(out ; imul Rd(to), Rd(value), factor ; add Rd(to), base),
+            }
+        }
+        Operand::Reg(base) => {
+            let base = number(base);
+            match factor {
+                1 if to == base => asm!(out ; add Rd(to), Rd(value)),
+                -1 if to == base => asm!(out ; sub Rd(to), Rd(value)),
+                2 => asm!(out ; lea Rd(to), [Rq(base) + Rq(value) * 2]),
+                _ => asm!(out ; imul eax, Rd(value), factor ; lea Rd(to), [rax + Rq(base)]),
+            }
+        }
+    }
+}
+
+impl X86_64 {
+    fn seek(&self, out: &mut Out<'_>, offset: i32, stride: i32, distance: u8) {
+        let vector_bytes = if self.avx2 { 32 } else { 16 };
+        let again = out.asm.new_dynamic_label();
+        asm!(out ; mov Rq(distance), rsi);
+        if let Some(window) = Window::new(out.pool.layout, stride, vector_bytes) {
+            // `at` is where the vector starts, once the head has moved on by a whole window.
+            let at = out.pool.bytes(offset) + window.start - window.advance;
+            asm!(out ; =>again);
+            move_head(out, window.advance);
+            if self.avx2 {
+                by_width!(out, [vpcmpeqb ymm1, ymm0, [rsi + at]], [vpcmpeqw ymm1, ymm0, [rsi + at]], [vpcmpeqd ymm1, ymm0, [rsi + at]]);
+                // `vpmovmskb eax, ymm1`, which dynasm rejects for its mixed operand sizes.
+                out.asm.extend([0xc5, 0xfd, 0xd7, 0xc1]);
+            } else {
+                asm!(out ; movdqu xmm1, [rsi + at]);
+                by_width!(out, [pcmpeqb xmm1, xmm0], [pcmpeqw xmm1, xmm0], [pcmpeqd xmm1, xmm0]);
+                asm!(out ; pmovmskb eax, xmm1);
+            }
+            asm!(out ; and eax, window.pattern(1) as i32 ; jz =>again);
+            let back = window.start - window.advance;
+            match (stride > 0, self.avx2) {
+                (true, true) => asm!(out ; tzcnt eax, eax ; lea rsi, [rsi + rax + back]),
+                (true, false) => asm!(out ; bsf eax, eax ; lea rsi, [rsi + rax + back]),
+                (false, true) => asm!(out ; lzcnt eax, eax ; add rsi, back + 31 ; sub rsi, rax),
+                (false, false) => asm!(out ; bsr eax, eax ; lea rsi, [rsi + rax + back]),
+            }
+        } else {
+            asm!(out ; =>again);
+            move_head(out, out.pool.bytes(stride));
+            into_cell!(out, cmp, offset, Operand::Constant(0));
+            asm!(out ; jnz =>again);
+        }
+        asm!(out ; sub Rq(distance), rsi);
+        if stride > 0 {
+            asm!(out ; neg Rq(distance));
+        }
+        let shift = out.pool.bytes(stride).trailing_zeros();
+        if shift > 0 {
+            asm!(out ; shr Rq(distance), shift as i8);
+        }
+    }
+}

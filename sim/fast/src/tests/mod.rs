@@ -1,0 +1,183 @@
+//! The fast engine against the tick engine, on seeded random programs, machines and limits.
+
+mod generate;
+
+use std::{cell::Cell, sync::atomic::AtomicBool};
+
+use bfsim_asm::Source;
+use bfsim_model::{Device, Engine, Handshake, MAX_CYCLES, Status, Stop, TickEngine};
+use bfsim_spec::{Machine, Program};
+use proptest::{
+    prelude::*,
+    test_runner::{Config, RngSeed, TestRunner},
+};
+
+use self::generate::Case;
+use crate::{FastEngine, native::Isa, tiers::Tuning};
+
+/// A device that makes the core wait, or the run pause, as the bits of `moods` say.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Moody {
+    input: Vec<u8>,
+    output: Vec<u8>,
+    moods: u64,
+}
+
+impl Moody {
+    fn answer<T>(&mut self, transfer: impl FnOnce(&mut Self) -> T) -> Handshake<T> {
+        self.moods = self.moods.rotate_left(3);
+        match self.moods % 8 {
+            7 => Handshake::Pause,
+            5 | 6 => Handshake::Wait,
+            _ => Handshake::Done(transfer(self)),
+        }
+    }
+}
+
+impl Device for Moody {
+    fn input(&mut self) -> Handshake<Option<u8>> {
+        self.answer(|device| device.input.pop())
+    }
+
+    fn output(&mut self, byte: u8) -> Handshake<()> {
+        self.answer(|device| device.output.push(byte))
+    }
+}
+
+fn assemble(source: &str, machine: &Machine) -> Program {
+    Source::parse(source.as_bytes()).assemble(machine).unwrap().program().clone()
+}
+
+/// Everything that can be seen at each of the case's limits.
+fn observe(engine: &mut dyn Engine, case: &Case) -> Vec<(Stop, Status, Moody, Vec<u32>)> {
+    // Clearing three bits in a row makes sure that every transfer happens in the end.
+    let mut device =
+        Moody { input: case.input.clone(), output: Vec::new(), moods: case.moods & !7 };
+    let stops = case.limits.iter().map(|&limit| {
+        let mut runs = std::iter::repeat_with(|| engine.run_to(limit, &mut device));
+        let stop = runs.find(|&stop| stop != Stop::Paused).unwrap();
+        let cells = (0..case.machine.tape_cells as usize).map(|index| engine.cell(index));
+        (stop, engine.status(), device.clone(), cells.collect())
+    });
+    stops.collect()
+}
+
+/// Compiles at once and yields often, so that short runs reach every path of native code.
+fn eager(isa: Isa, slice_cycles: i64) -> Tuning {
+    Tuning { isa: Some(isa), compile_work: 0, compile_work_per_segment: 0, slice_cycles }
+}
+
+/// Runs `cases` random cases from `seed`, and checks that native code had its share of them.
+fn sweep(seed: u64, cases: u32, strategy: impl Strategy<Value = Case>) {
+    let config = Config {
+        cases,
+        rng_seed: RngSeed::Fixed(seed),
+        failure_persistence: None,
+        max_shrink_iters: 20_000,
+        ..Config::default()
+    };
+    let native_cases = Cell::new(0);
+    let result = TestRunner::new(config).run(&strategy, |case| {
+        let program = assemble(&case.source, &case.machine);
+        let expected = observe(&mut TickEngine::new(&program).unwrap(), &case);
+        let usual = [Tuning::default(), Tuning { isa: None, ..Tuning::default() }];
+        let mut was_native = false;
+        for tuning in Isa::available().map(|isa| eager(isa, case.slice_cycles)).chain(usual) {
+            let mut engine = FastEngine::tuned(&program, tuning).unwrap();
+            for (fast, tick) in observe(&mut engine, &case).iter().zip(&expected) {
+                prop_assert_eq!(fast, tick, "{:?}, by cycle {}", tuning, tick.1.counts.cycles);
+            }
+            was_native |= engine.tiers.native_cycles > 0;
+        }
+        native_cases.set(native_cases.get() + u32::from(was_native));
+        Ok(())
+    });
+    result.unwrap_or_else(|failure| panic!("seed {seed}: {failure}"));
+    let native_cases = native_cases.get();
+    assert!(Isa::host().is_none() || native_cases > cases / 5, "only {native_cases} ran natively");
+}
+
+/// Few enough for an unoptimised build; `tests/run` adds the ignored sweep.
+const CASES: u32 = 100;
+
+#[test]
+fn random_programs_agree() {
+    sweep(1, CASES, generate::case(generate::program()));
+}
+
+#[test]
+fn random_loop_bodies_agree() {
+    sweep(2, CASES, generate::case(generate::driven_body()));
+}
+
+#[test]
+#[ignore = "needs an optimised build: run by `tests/run`"]
+fn thousands_of_random_cases_agree() {
+    sweep(3, 4000, generate::case(generate::program()));
+    sweep(4, 4000, generate::case(generate::driven_body()));
+}
+
+#[test]
+#[ignore = "a long sweep: run by `tests/run --full`"]
+fn full_sweep_agrees() {
+    for seed in 100..110 {
+        sweep(
+            seed,
+            10_000,
+            generate::case(prop_oneof![generate::program(), generate::driven_body()]),
+        );
+    }
+}
+
+/// Wide cells make counts that the tick engine could never reach. There the interpreter, which
+/// is held to the tick engine above, is the reference.
+#[test]
+fn huge_counts_agree_with_the_interpreter() {
+    for core in ["scan", "stack", "rle"] {
+        for (bits, source) in [
+            (32, "+++++[>-[>+++<-]>[<+>-]<[-]<-]"),
+            (32, "++++++++[>++++++++<-]>[<++++++++>-]<[>->-[>+>+<<-]>>[<<+>>-]<<<<-]"),
+            (32, "+++[>>-<++++++++[>[>+>+<<-]>>[<<+>>-]<<<-]<-]"),
+            (16, "+++[>->-<[>[>+>+<<-]>>[<<+>>-]<<<-]<-]"),
+        ] {
+            let machine =
+                Machine::from_toml(&format!("core = '{core}'\ncell-bits = {bits}")).unwrap();
+            let program = assemble(source, &machine);
+            let limits = vec![1 << 33, (1 << 37) + 5, MAX_CYCLES];
+            let case = Case {
+                source: source.into(),
+                machine,
+                input: vec![],
+                moods: 0,
+                limits,
+                slice_cycles: 0,
+            };
+            let expected = observe(&mut FastEngine::interpreter(&program).unwrap(), &case);
+            assert!(expected[2].1.counts.cycles > 1 << 33, "{source}");
+            for isa in Isa::available() {
+                let mut engine = FastEngine::tuned(&program, eager(isa, 1000)).unwrap();
+                assert!(observe(&mut engine, &case) == expected, "{core} {source}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_paused_run_goes_on_to_the_same_end() {
+    let program = assemble("-[>-[>+>[>]+[<]>-[-]<<-]>[-]<<-.]", &Machine::default());
+    let (mut tick, mut expected) = (TickEngine::new(&program).unwrap(), Moody::default());
+    let end = (tick.run_to(3_000_000, &mut expected), tick.status());
+    for isa in Isa::available() {
+        let mut engine = FastEngine::tuned(&program, eager(isa, 500)).unwrap();
+        let (mut device, mut pauses) = (Moody::default(), 0);
+        for limit in (0..2_900_000).step_by(99_991) {
+            engine.run_to(limit, &mut device);
+            pauses += u32::from(
+                engine.run(3_000_000, &mut device, &AtomicBool::new(true)) == Stop::Paused,
+            );
+        }
+        assert!(pauses > 20);
+        assert_eq!((engine.run_to(3_000_000, &mut device), engine.status()), end);
+        assert_eq!(device, expected);
+    }
+}
