@@ -134,7 +134,7 @@ impl<C: Cell> Stint<'_, C> {
             let segment = &plan.segments[index];
             heat.work(1);
             if !self.place.at_end {
-                if self.run_whole_loop(segment) {
+                if self.run_whole_loop(segment, heat) {
                     self.place = Place::start_of(index + 1);
                     continue;
                 }
@@ -229,7 +229,7 @@ impl<C: Cell> Stint<'_, C> {
     /// Runs as many rounds of a loop with a closed form as the budget and the tape allow.
     /// Returns whether that ended the loop; if not, its body is next again.
     #[inline(always)]
-    fn run_whole_loop(&mut self, body: &Segment) -> bool {
+    fn run_whole_loop(&mut self, body: &Segment, heat: &mut Heat) -> bool {
         let (wanted, ends): (i64, bool) = match body.shape {
             Shape::Drain { rounds_per_unit } if self.check_edges(body).is_ok() => {
                 let rounds = rounds_per_unit.wrapping_mul(self.slots[self.head].into());
@@ -238,6 +238,7 @@ impl<C: Cell> Stint<'_, C> {
             Shape::Seek => self.seek(body.shift as isize),
             _ => return false,
         };
+        heat.note_rounds(self.place.segment, wanted);
         let (round, room) = (self.plan.round_cost(body), self.budget - self.spent.cycles);
         let fits = wanted.checked_mul(round.cycles).is_some_and(|cycles| cycles <= room);
         let rounds = if fits { wanted } else { room / round.cycles };

@@ -47,12 +47,25 @@ pub(crate) struct Heat {
     spent: Vec<u32>,
     /// For each loop that native code can start at, one more than its index in `Tiers::entries`.
     entry: Vec<u32>,
+    /// The drain loops that have been seen to run more than 255 rounds.
+    many_rounds: Vec<bool>,
 }
 
 impl Heat {
     #[inline]
     pub(crate) fn work(&mut self, segments: u32) {
         self.work = self.work.wrapping_add(segments);
+    }
+
+    #[inline]
+    pub(crate) fn note_rounds(&mut self, body: usize, rounds: i64) {
+        if rounds > 0xff {
+            self.many_rounds[body] = true;
+        }
+    }
+
+    pub(crate) fn had_many_rounds(&self, body: usize) -> bool {
+        self.many_rounds[body]
     }
 
     /// Notes a loop's first round, and returns whether the loop has native code.
@@ -97,7 +110,14 @@ impl Tiers {
     pub(crate) fn new(plan: &Plan<'_>, tuning: Tuning) -> Self {
         let zeros = || vec![0; plan.segments.len()];
         Self {
-            heat: Heat { tuning, work: 0, round_start: zeros(), spent: zeros(), entry: zeros() },
+            heat: Heat {
+                tuning,
+                work: 0,
+                round_start: zeros(),
+                spent: zeros(),
+                entry: zeros(),
+                many_rounds: vec![false; plan.segments.len()],
+            },
             regions: Vec::new(),
             entries: Vec::new(),
             #[cfg(test)]
@@ -145,7 +165,9 @@ impl Tiers {
         if plan.segments[first].shape != Shape::Plain {
             return;
         }
-        if let Some(region) = Region::compile(isa, plan, first, last, &mut progress.tape) {
+        if let Some(region) =
+            Region::compile(isa, plan, &self.heat, first, last, &mut progress.tape)
+        {
             for (body, site) in region.entries() {
                 self.entries.push((self.regions.len(), site));
                 self.heat.entry[body] = self.entries.len() as u32;

@@ -137,15 +137,25 @@ impl Backend for Aarch64 {
                     add_number(out, lane_register(lane), amount);
                 }
             }
-            Op::ChargeAndCheck { cost, used_up } => {
+            Op::ChargeAndCheck { cost, to, if_used_up } => {
                 self.encode(Op::Charge(cost), out);
-                asm!(out ; cmp x2, xzr ; b.ge =>out.labels[used_up.0]);
+                let to = out.labels[to.0];
+                asm!(out ; cmp x2, xzr);
+                if if_used_up { asm!(out ; b.ge =>to) } else { asm!(out ; b.lt =>to) }
             }
             Op::ChargeTimes { cost, times, divisor } => {
                 for (lane, amount) in out.pool.amounts(cost, divisor) {
                     let lane = lane_register(lane);
                     load_number(out, 14, amount);
                     asm!(out ; madd X(lane), X(number(times)), x14, X(lane));
+                }
+            }
+            Op::ChargeIfAny { cost, value } => {
+                asm!(out ; cmp W(number(value)), wzr);
+                for (lane, amount) in out.pool.amounts(cost, 1) {
+                    let lane = lane_register(lane);
+                    load_number(out, 14, amount);
+                    asm!(out ; csel x14, x14, xzr, ne ; add X(lane), X(lane), x14);
                 }
             }
             Op::ChargeDrain { cost, value } => {

@@ -10,6 +10,7 @@ use super::{
     ops::{Op, Operand, Reg},
     survey::MAX_FACTS,
 };
+use crate::plan::Span;
 
 /// A term of a cell's formula.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -187,6 +188,14 @@ impl Cells {
         self.cells.retain(|&offset, cell| {
             cell.value.as_constant().is_some_and(|value| keep(offset, value))
         });
+    }
+
+    /// Renames the cells after the head register has moved, and returns where they now lie.
+    pub(super) fn shift(&mut self, by: i32) -> Span {
+        let cells = std::mem::take(&mut self.cells);
+        self.cells = cells.into_iter().map(|(offset, cell)| (offset + by, cell)).collect();
+        self.non_zero = self.non_zero.map(|offset| offset + by);
+        self.cells.keys().fold(Span::default(), |span, &offset| span.union(Span::at(offset)))
     }
 
     /// After a flush: keeps what also holds in `other`, where two paths join.

@@ -12,9 +12,9 @@ pub(super) const MAX_LANES: usize = 3;
 /// What the lanes hold after the cycles.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Ledger {
-    /// Lane 0 holds scan cycles in its low half. Otherwise they have the last lane.
+    /// Lane 0 holds the second count in its low half.
     packed: bool,
-    /// Every step takes this many cycles, so steps need no lane.
+    /// Every step takes this many cycles, so scan cycles follow from the other two counts.
     cycles_per_step: Option<i64>,
 }
 
@@ -35,22 +35,27 @@ impl Ledger {
 
     /// What `cost` adds to each lane.
     pub(super) fn encode(&self, cost: Cost) -> [i64; MAX_LANES] {
-        let steps = if self.cycles_per_step.is_some() { 0 } else { cost.steps };
+        let Cost { cycles, scan_cycles, steps } = cost;
+        // The second count must never exceed the cycles, and on `rle` steps can.
+        let (second, third) =
+            if self.cycles_per_step.is_some() { (steps, 0) } else { (scan_cycles, steps) };
         if self.packed {
-            [(cost.cycles << 32).wrapping_add(cost.scan_cycles), steps, 0]
+            [(cycles << 32).wrapping_add(second), 0, third]
         } else {
-            [cost.cycles, steps, cost.scan_cycles]
+            [cycles, second, third]
         }
     }
 
     /// What was spent since [`Ledger::opening`], given what is still owed to the lanes.
     pub(super) fn settle(&self, lanes: [i64; MAX_LANES], slice_cycles: i64, debt: Cost) -> Cost {
         let owed = self.encode(debt + Cost::executing(slice_cycles, 0));
-        let [first, steps, scan_cycles] =
+        let [first, second, third] =
             std::array::from_fn(|lane| lanes[lane].wrapping_add(owed[lane]));
-        let (cycles, scan_cycles) =
-            if self.packed { (first >> 32, first & 0xffff_ffff) } else { (first, scan_cycles) };
-        let steps = self.cycles_per_step.map_or(steps, |each| (cycles - scan_cycles) / each);
-        Cost { cycles, scan_cycles, steps }
+        let (cycles, second) =
+            if self.packed { (first >> 32, first & 0xffff_ffff) } else { (first, second) };
+        match self.cycles_per_step {
+            Some(each) => Cost { cycles, scan_cycles: cycles - second * each, steps: second },
+            None => Cost { cycles, scan_cycles: second, steps: third },
+        }
     }
 }

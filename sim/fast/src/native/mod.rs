@@ -30,6 +30,7 @@ use crate::{
     interpreter::{Host, Progress},
     plan::{End, Place, Plan},
     tape::DataTape,
+    tiers::Heat,
 };
 
 /// A longer loop is interpreted, and the loops inside it compiled: compiling cannot be paused.
@@ -52,6 +53,7 @@ impl Region {
     pub(crate) fn compile(
         isa: Isa,
         plan: &Plan<'_>,
+        profile: &Heat,
         first: usize,
         last: usize,
         tape: &mut DataTape,
@@ -59,7 +61,7 @@ impl Region {
         if last - first >= MAX_SEGMENTS {
             return None;
         }
-        let listing = lower::lower(plan, first, last)?;
+        let listing = lower::lower(plan, profile, first, last)?;
         let packed = listing.allowances == 0 && listing.margin_cycles < Ledger::PACKED_CYCLES / 2;
         let ledger = Ledger::new(plan.machine, packed);
         let layout =

@@ -118,10 +118,11 @@ pub(super) enum Op {
     },
 
     Charge(Cost),
-    /// As `Charge`, then jumps if the slice of cycles is used up.
+    /// As `Charge`, then jumps if the slice of cycles is used up, or else if it is not.
     ChargeAndCheck {
         cost: Cost,
-        used_up: Label,
+        to: Label,
+        if_used_up: bool,
     },
     /// Charges `cost * times / divisor`. The divisor is odd, and divides all 64 bits of `times`.
     ChargeTimes {
@@ -129,7 +130,12 @@ pub(super) enum Op {
         times: Reg,
         divisor: u32,
     },
-    /// Looks up the charge for an 8-bit `value` whose upper bits are clear.
+    /// Charges `cost` unless `value` is zero.
+    ChargeIfAny {
+        cost: Cost,
+        value: Reg,
+    },
+    /// Looks up the charge for a `value` below 256.
     ChargeDrain {
         cost: DrainCost,
         value: Reg,

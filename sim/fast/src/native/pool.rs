@@ -94,8 +94,9 @@ impl Pool {
     /// Each lane that a drain loop changes, and the byte offset of its 256 amounts.
     pub(super) fn tables(&mut self, cost: DrainCost) -> impl Iterator<Item = (usize, i32)> + use<> {
         let tables = *self.tables.entry(cost).or_insert_with(|| {
+            let mask = u32::MAX >> (32 - 8 * self.layout.cell_bytes);
             let rows: Vec<[i64; MAX_LANES]> =
-                (0..256).map(|value| self.ledger.encode(cost.of(value, 0xff))).collect();
+                (0..256).map(|value| self.ledger.encode(cost.of(value, mask))).collect();
             std::array::from_fn(|lane| {
                 rows.iter().any(|row| row[lane] != 0).then(|| {
                     let start = byte_offset(self.slots.len());

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::plan::{End, Plan, Span};
+use crate::plan::{End, Plan, Shape, Span};
 
 /// Loops that nest deeper are left to the interpreter: the compiler recurses.
 const MAX_HEIGHT: u32 = 200;
@@ -17,6 +17,8 @@ pub(super) struct Summary {
     pub(super) drift: Option<i32>,
     /// A round always ends on a zero: the loop is an `if`.
     pub(super) runs_once: bool,
+    /// It holds nothing but runs and drain loops, so a round has no branch.
+    pub(super) is_straight: bool,
     /// The cells that a round may write; `None` for any.
     writes: Option<BTreeSet<i32>>,
     /// The cells whose value after a round is always the same.
@@ -93,6 +95,7 @@ impl Survey {
         let mut writes: Option<BTreeSet<i32>> = Some(BTreeSet::new());
         let mut known: BTreeMap<i32, u32> = BTreeMap::new();
         let (mut index, mut head, mut height, mut fixed_drift) = (body, 0, 0, true);
+        let mut is_straight = true;
         loop {
             let segment = &plan.segments[index];
             for change in plan.changes(segment) {
@@ -104,13 +107,15 @@ impl Survey {
             head += segment.shift;
             index += 1;
             match segment.end {
-                End::Output => {}
+                End::Output => is_straight = false,
                 End::Input => {
+                    is_straight = false;
                     note_writes(&mut writes, [head]);
                     known.remove(&head);
                 }
                 End::Open => {
                     let inner = self.summary(index);
+                    is_straight &= matches!(plan.segments[index].shape, Shape::Drain { .. });
                     height = height.max(inner.height);
                     fixed_drift &= inner.is_balanced();
                     match &inner.writes {
@@ -129,7 +134,14 @@ impl Survey {
                 End::Close | End::HaltingClose | End::Last => {
                     let runs_once = segment.end == End::Close && known.get(&head) == Some(&0);
                     let drift = fixed_drift.then_some(head);
-                    return Summary { drift, runs_once, writes, leaves: known, height: height + 1 };
+                    return Summary {
+                        drift,
+                        runs_once,
+                        is_straight,
+                        writes,
+                        leaves: known,
+                        height: height + 1,
+                    };
                 }
             }
         }

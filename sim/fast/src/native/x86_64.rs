@@ -153,7 +153,7 @@ impl Backend for X86_64 {
             Op::Charge(cost) => {
                 out.pool.amounts(cost, 1).for_each(|(lane, amount)| charge(out, lane, amount))
             }
-            Op::ChargeAndCheck { cost, used_up } => {
+            Op::ChargeAndCheck { cost, to, if_used_up } => {
                 let mut last_lane: Option<usize> = None;
                 for (lane, amount) in out.pool.amounts(cost, 1) {
                     charge(out, lane, amount);
@@ -162,7 +162,8 @@ impl Backend for X86_64 {
                 if last_lane != Some(0) {
                     asm!(out ; test rdx, rdx);
                 }
-                asm!(out ; jns =>out.labels[used_up.0]);
+                let to = out.labels[to.0];
+                if if_used_up { asm!(out ; jns =>to) } else { asm!(out ; js =>to) }
             }
             Op::ChargeTimes { cost, times, divisor } => {
                 for (lane, amount) in out.pool.amounts(cost, divisor) {
@@ -173,6 +174,18 @@ impl Backend for X86_64 {
                         asm!(out ; mov rax, [rdi + slot] ; imul rax, Rq(number(times)));
                     }
                     asm!(out ; add Rq(LANE_REGISTERS[lane]), rax);
+                }
+            }
+            Op::ChargeIfAny { cost, value } => {
+                for (lane, amount) in out.pool.amounts(cost, 1) {
+                    let (lane, value) = (LANE_REGISTERS[lane], number(value));
+                    if let Ok(amount) = i32::try_from(amount) {
+                        asm!(out ; lea rax, [Rq(lane) + amount]);
+                    } else {
+                        let slot = out.pool.constant(amount);
+                        asm!(out ; mov rax, [rdi + slot] ; add rax, Rq(lane));
+                    }
+                    asm!(out ; test Rd(value), Rd(value) ; cmovnz Rq(lane), rax);
                 }
             }
             Op::ChargeDrain { cost, value } => {

@@ -1,13 +1,13 @@
 //! Loops that are computed rather than run, and charged in full.
 
-use super::Lowering;
+use super::{Lowering, join::Join};
 use crate::{
     cost::Cost,
     native::{
         ops::{DrainCost, Label, Op, Operand, Purpose, Reg},
         steady::{Formula, Steady},
     },
-    plan::{End, Place, Shape},
+    plan::{Place, Shape, Span},
     tape::PADDING_BYTES,
 };
 
@@ -16,13 +16,21 @@ const MAX_STRIDE: u32 = PADDING_BYTES as u32 / 8;
 
 /// Most searches are short, and the cells that they meet first have often just been written,
 /// which stalls a vector load. So this many are tested one by one.
-fn single_probes() -> usize {
-    std::env::var("PROBES").map_or(2, |v| v.parse().unwrap())
-}
+const SINGLE_PROBES: usize = 6;
 
 // Registers for the closed form of an outer loop, which keeps no cells in them.
 const ROUNDS: Reg = Reg(1);
 const VALUE: Reg = Reg(2);
+
+/// The charge for a drain loop, and the instructions and cold instructions that make it.
+pub(super) struct DrainCharge {
+    cost: DrainCost,
+    value: Reg,
+    many_rounds: bool,
+    too_many: Option<Label>,
+    start: (usize, usize),
+    end: (usize, usize),
+}
 
 impl Lowering<'_> {
     /// A charge for 8-bit cells is small enough for the margin. A wider one needs an allowance.
@@ -72,20 +80,62 @@ impl Lowering<'_> {
         self.path.cells.clear(head);
     }
 
-    fn charge_drain(&mut self, open: usize, cost: DrainCost, value: Reg) {
+    fn charge_drain(&mut self, open: usize, mut cost: DrainCost, value: Reg) {
         self.may_spend(cost.entered, 1);
-        if self.is_narrow() {
-            self.may_spend(cost.round, 0xff);
-            self.path.cells.trim(value, &mut self.listing.ops);
-            return self.emit(Op::ChargeDrain { cost, value });
+        self.may_spend(cost.round, 0xff);
+        self.path.cells.trim(value, &mut self.listing.ops);
+        let mut many_rounds = cost.rounds_per_unit != 1 || self.profile.had_many_rounds(open + 1);
+        let end = self.lengths();
+        let repeats = |last: &DrainCharge| {
+            (last.end, last.value, last.cost.rounds_per_unit) == (end, value, cost.rounds_per_unit)
+        };
+        // A copy drains one value twice in a row. The first charge is made again, for both.
+        let too_many = if let Some(last) = self.last_drain.take().filter(repeats) {
+            self.listing.ops.truncate(last.start.0);
+            self.cold.truncate(last.start.1);
+            cost.round += last.cost.round;
+            cost.entered += last.cost.entered;
+            many_rounds |= last.many_rounds;
+            last.too_many
+        } else {
+            (!self.is_narrow()).then(|| self.side_exit(Purpose::Leave, Place::end_of(open), None))
+        };
+        let start = self.lengths();
+        match too_many {
+            None => self.emit(Op::ChargeDrain { cost, value }),
+            Some(too_many) if many_rounds => self.charge_by_multiplying(cost, value, too_many),
+            Some(too_many) => self.charge_small_or_large(cost, value, too_many),
         }
-        let times = Reg::SCRATCH;
-        let too_many = self.side_exit(Purpose::Leave, Place::end_of(open), None);
-        self.count_rounds(times, value, cost.rounds_per_unit, 0);
+        self.last_drain =
+            Some(DrainCharge { cost, value, many_rounds, too_many, start, end: self.lengths() });
+    }
+
+    fn lengths(&self) -> (usize, usize) {
+        (self.listing.ops.len(), self.cold.len())
+    }
+
+    /// Even wide cells mostly hold small numbers, and for those a table is quicker.
+    fn charge_small_or_large(&mut self, cost: DrainCost, value: Reg, too_many: Label) {
+        let (large, charged) = (self.label(), self.label());
+        self.emit(Op::BranchIfAny { value, mask: !0xff, to: large });
+        self.emit(Op::ChargeDrain { cost, value });
+        self.emit(Op::Label(charged));
+        self.in_cold_code(|cold| {
+            cold.emit(Op::Label(large));
+            cold.charge_by_multiplying(cost, value, too_many);
+            cold.emit(Op::Jump(charged));
+        });
+    }
+
+    fn charge_by_multiplying(&mut self, cost: DrainCost, value: Reg, too_many: Label) {
+        let mut times = value;
+        if cost.rounds_per_unit != 1 {
+            times = Reg::SCRATCH;
+            self.count_rounds(times, value, cost.rounds_per_unit, 0);
+        }
         self.check_allowance(times, cost.round, too_many);
         self.emit(Op::ChargeTimes { cost: cost.round, times, divisor: 1 });
-        self.emit(Op::IsNonZero { to: times, value: times });
-        self.emit(Op::ChargeTimes { cost: cost.entered, times, divisor: 1 });
+        self.emit(Op::ChargeIfAny { cost: cost.entered, value });
     }
 
     pub(super) fn is_seek(&self, body: usize) -> bool {
@@ -93,22 +143,23 @@ impl Lowering<'_> {
         segment.shape == Shape::Seek && segment.shift.unsigned_abs() <= MAX_STRIDE
     }
 
-    /// A search for a zero, which jumps or falls to `found` with `debt` owing.
+    /// A search for a zero, from the start of its first round. It leaves through `found`.
     /// It may end in the padding; the check that starts the next segment sees to that.
-    pub(super) fn seek(&mut self, body: usize, debt: Cost, found: Label) {
+    pub(super) fn seek(&mut self, body: usize, found: &mut Join) {
         let segment = &self.plan.segments[body];
-        let (offset, stride, round) =
-            (self.path.offset, segment.shift, self.plan.round_cost(segment));
-        self.path.cells.keep_constants(|_, _| false);
-        self.spend(segment.run_cost() + self.plan.end_cost(End::Close) - round);
-        for _ in 0..single_probes() {
+        let (stride, round) = (segment.shift, self.plan.round_cost(segment));
+        self.flush();
+        self.path.debt -= self.plan.scan_cost(segment);
+        for probe in 0..SINGLE_PROBES {
+            // A constant that lies off the tape stands for a cell round the ring, not the padding.
+            self.path.cells.keep_constants(|_, _| false);
             self.spend(round);
-            self.charge_down_to(debt);
-            self.emit(Op::MoveHead(stride));
-            self.emit(Op::Load { to: VALUE, offset });
-            self.emit(Op::Branch { value: VALUE, if_zero: true, to: found });
+            self.path.offset += stride;
+            let value = self.condition();
+            self.exit_if_zero(value, probe, found);
         }
-        let length = stride.unsigned_abs();
+        self.path.cells.keep_constants(|_, _| false);
+        let (offset, length) = (self.path.offset, stride.unsigned_abs());
         self.emit(Op::Seek { offset, stride, distance: VALUE });
         self.emit(Op::ChargeTimes {
             cost: round,
@@ -118,30 +169,34 @@ impl Lowering<'_> {
         let most_rounds = (self.plan.machine.tape_cells / u64::from(length)) as i64 + 1;
         self.worst_seek_cycles =
             self.worst_seek_cycles.max(round.cycles.saturating_mul(most_rounds));
-        let cost = std::mem::replace(&mut self.path.debt, debt) - debt;
-        let used_up = self.side_exit(Purpose::Refill, Place::start_of(body + 1), Some(found));
-        self.emit(Op::ChargeAndCheck { cost, used_up });
+        let (place, resume) = (Place::start_of(body + 1), self.label());
+        let used_up = self.side_exit(Purpose::Refill, place, Some(resume));
+        self.emit(Op::ChargeAndCheck { cost: Cost::default(), to: used_up, if_used_up: true });
+        self.emit(Op::Label(resume));
+        // Checking here, on the slow path, spares the fast ones a check where they all meet.
+        let as_before = self.path.safe.union(Span::at(offset));
         if stride > 0 {
             self.path.safe.high = offset - stride;
         } else {
             self.path.safe.low = offset - stride;
         }
+        if self.slack > 0 {
+            self.check_edges(as_before, Span::default(), place);
+        }
     }
 
-    /// Takes the place of the jump back to `top`: does all the rounds that are left at once.
-    /// Where that cannot be done exactly, it jumps back after all.
-    pub(super) fn remaining_rounds(&mut self, steady: &Steady, top: Label) {
-        let (head, done) = (self.path.offset, self.label());
-        self.emit(Op::Branch { value: Reg::CONDITION, if_zero: true, to: done });
+    /// Does all the rounds that are left at once, or else jumps to `ordinary`.
+    pub(super) fn remaining_rounds(&mut self, steady: &Steady, ordinary: Label) {
+        let head = self.path.offset;
         if steady.shift > 0 {
             self.emit(Op::BranchIfAny {
                 value: Reg::CONDITION,
                 mask: (1 << steady.shift) - 1,
-                to: top,
+                to: ordinary,
             });
         }
         self.count_rounds(ROUNDS, Reg::CONDITION, steady.rounds_per_unit, steady.shift);
-        self.charge_rounds(steady, top);
+        self.charge_rounds(steady, ordinary);
         for (offset, gain) in &steady.changes {
             let mut value = ROUNDS;
             if gain.as_constant() != Some(1) {
@@ -152,13 +207,12 @@ impl Lowering<'_> {
             self.emit(Op::AddToCell { offset: head + offset, value: Operand::Reg(value) });
         }
         self.emit(Op::Store { offset: head, value: Operand::Constant(0) });
-        self.emit(Op::Label(done));
         self.path.cells.keep_constants(|cell, _| {
             steady.changes.iter().all(|(offset, _)| head + offset != cell)
         });
     }
 
-    fn charge_rounds(&mut self, steady: &Steady, top: Label) {
+    fn charge_rounds(&mut self, steady: &Steady, ordinary: Label) {
         let mut round = steady.round;
         let mut drains: Vec<(DrainCost, &Formula)> = Vec::new();
         for (cost, value) in &steady.drains {
@@ -173,10 +227,10 @@ impl Lowering<'_> {
             self.may_spend(round, 0xff);
             drains.iter().for_each(|(cost, _)| self.may_spend(cost.round, 0xff * 0xff));
         } else {
-            self.check_allowance(ROUNDS, round, top);
+            self.check_allowance(ROUNDS, round, ordinary);
             for (cost, value) in &drains {
                 self.inner_rounds(cost, value);
-                self.check_allowance(VALUE, cost.round, top);
+                self.check_allowance(VALUE, cost.round, ordinary);
             }
         }
         self.emit(Op::ChargeTimes { cost: round, times: ROUNDS, divisor: 1 });

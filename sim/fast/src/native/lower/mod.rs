@@ -6,7 +6,10 @@
 //! head, and the cycle limit only where a loop repeats.
 
 mod closed_forms;
+mod join;
 mod loops;
+
+use bfsim_spec::Edge;
 
 use super::{
     cells::Cells,
@@ -16,6 +19,7 @@ use super::{
 use crate::{
     cost::{Cost, MAX_COST_CYCLES},
     plan::{End, Place, Plan, Span},
+    tiers::Heat,
 };
 
 /// What holds at one point of the code.
@@ -28,16 +32,26 @@ struct Path {
     debt: Cost,
     /// The cells around the head register that are known to be on the tape.
     safe: Span,
+    /// False after a jump, until the next label.
+    reachable: bool,
 }
+
+/// The most cells by which a check of a ring's seam looks further than it has to.
+const MAX_SLACK: u64 = 256;
 
 struct Lowering<'a> {
     plan: &'a Plan<'a>,
     survey: &'a Survey,
+    profile: &'a Heat,
     mask: u32,
+    /// How much further. Stopping near a seam is cheap, because the ring is then turned; but a
+    /// program may well work right beside a real edge, so there it is zero.
+    slack: i32,
     path: Path,
     listing: Listing,
     /// Rarely run instructions, which go after all the others.
     cold: Vec<Op>,
+    last_drain: Option<closed_forms::DrainCharge>,
     /// Every offset that was taken for a cell of its own.
     visited: Span,
     /// The sum of the most that each piece of the code can cost.
@@ -47,22 +61,36 @@ struct Lowering<'a> {
 }
 
 /// Compiles the loop whose body is the segments `first` to `last`, if it can be done exactly.
-pub(super) fn lower(plan: &Plan<'_>, first: usize, last: usize) -> Option<Listing> {
+pub(super) fn lower(plan: &Plan<'_>, profile: &Heat, first: usize, last: usize) -> Option<Listing> {
     let survey = Survey::new(plan, first, last)?;
     let mask = plan.machine.cell_bits.mask();
     let safe = survey.reach(first);
     let mut lowering = Lowering {
         plan,
         survey: &survey,
+        profile,
         mask,
-        path: Path { cells: Cells::new(mask), offset: 0, debt: Cost::default(), safe },
+        slack: match plan.machine.edge {
+            Edge::Wrap => (plan.machine.tape_cells / 16).min(MAX_SLACK) as i32,
+            Edge::Fault => 0,
+        },
+        path: Path {
+            cells: Cells::new(mask),
+            offset: 0,
+            debt: Cost::default(),
+            safe,
+            reachable: true,
+        },
         listing: Listing::default(),
         cold: Vec::new(),
+        last_drain: None,
         visited: safe,
         worst_cycles: 0,
         worst_seek_cycles: 0,
     };
-    lowering.repeating_body(first, last);
+    let mut exit = lowering.new_join();
+    lowering.repeating_body(first, last, &mut exit);
+    lowering.arrive(exit);
     if plan.segments[last].end == End::Close {
         lowering.leave(Place::start_of(last + 1));
     }
@@ -77,6 +105,13 @@ pub(super) fn lower(plan: &Plan<'_>, first: usize, last: usize) -> Option<Listin
 impl Lowering<'_> {
     fn emit(&mut self, op: Op) {
         self.listing.ops.push(op);
+    }
+
+    /// Puts what `emit` emits out of the way of the usual path.
+    fn in_cold_code(&mut self, emit: impl FnOnce(&mut Self)) {
+        std::mem::swap(&mut self.listing.ops, &mut self.cold);
+        emit(self);
+        std::mem::swap(&mut self.listing.ops, &mut self.cold);
     }
 
     fn label(&mut self) -> Label {
@@ -99,20 +134,13 @@ impl Lowering<'_> {
         self.path.debt += cost;
     }
 
-    /// Charges whatever makes the debt `debt`, for a jump to code that expects that one.
-    fn charge_down_to(&mut self, debt: Cost) {
-        let cost = std::mem::replace(&mut self.path.debt, debt) - debt;
-        self.emit(Op::Charge(cost));
-    }
-
     /// Moves the head register so that the machine's head is at `offset`.
-    /// Cells are known by their offset, so they must be flushed, and are forgotten.
     fn rebase(&mut self, offset: i32) {
         let distance = std::mem::replace(&mut self.path.offset, offset) - offset;
         if distance != 0 {
             self.emit(Op::MoveHead(distance));
             self.path.safe = self.path.safe.shifted(-distance);
-            self.path.cells.keep_constants(|_, _| false);
+            self.visited = self.visited.union(self.path.cells.shift(-distance));
         }
     }
 
@@ -136,23 +164,32 @@ impl Lowering<'_> {
         self.flush();
         let site = self.site(Purpose::Leave, place, None);
         self.emit(Op::Yield(site));
+        self.path.reachable = false;
     }
 
     /// Makes sure that the cells of `span`, around the machine's head, are on the tape.
     fn require(&mut self, span: Span, place: Place) {
-        let (span, safe) = (span.shifted(self.path.offset), self.path.safe);
+        let span = span.shifted(self.path.offset);
         self.visited = self.visited.union(span);
+        self.check_edges(span, Span { low: -self.slack, high: self.slack }, place);
+    }
+
+    /// Checks each end of `span`, around the head register, that is not yet known to be safe.
+    /// A check that has to be made covers `extra` as well.
+    fn check_edges(&mut self, span: Span, extra: Span, place: Place) {
+        let safe = self.path.safe;
         if safe.union(span) == safe {
             return;
         }
         let outside = self.side_exit(Purpose::Edge, place, None);
         if span.low < safe.low {
-            self.emit(Op::CheckEdge { offset: span.low, right: false, outside });
+            self.path.safe.low = span.low + extra.low;
+            self.emit(Op::CheckEdge { offset: self.path.safe.low, right: false, outside });
         }
         if span.high > safe.high {
-            self.emit(Op::CheckEdge { offset: span.high, right: true, outside });
+            self.path.safe.high = span.high + extra.high;
+            self.emit(Op::CheckEdge { offset: self.path.safe.high, right: true, outside });
         }
-        self.path.safe = safe.union(span);
     }
 
     /// Adds `value * factor` times the changes of a segment to the cells.

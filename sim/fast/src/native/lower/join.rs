@@ -1,0 +1,75 @@
+//! Where paths meet. The first to arrive decides what is put off there, and the rest adapt.
+
+use super::{Lowering, Path};
+use crate::native::ops::{Label, Op, Reg};
+
+/// A label further on, and what holds on every path to it so far.
+pub(super) struct Join {
+    label: Label,
+    path: Option<Path>,
+}
+
+impl Lowering<'_> {
+    pub(super) fn new_join(&mut self) -> Join {
+        Join { label: self.label(), path: None }
+    }
+
+    /// Makes the current path one of those that may go to `join`.
+    fn adapt_to(&mut self, join: &mut Join) {
+        self.flush();
+        match &mut join.path {
+            None => join.path = Some(self.path.clone()),
+            Some(shared) => {
+                self.rebase(shared.offset);
+                let cost = std::mem::replace(&mut self.path.debt, shared.debt) - shared.debt;
+                self.emit(Op::Charge(cost));
+                shared.cells.meet(&self.path.cells);
+                shared.safe = shared.safe.intersection(self.path.safe);
+            }
+        }
+    }
+
+    /// Goes to `join` if the cell under the head, which is in `value`, is zero.
+    pub(super) fn branch_if_zero(&mut self, value: Reg, join: &mut Join) {
+        self.adapt_to(join);
+        self.emit(Op::Branch { value, if_zero: true, to: join.label });
+        self.path.cells.assume_non_zero(self.path.offset);
+    }
+
+    /// As `branch_if_zero`, after one of several rounds in a row. Many loops end after round 0.
+    /// Later ones adapt in cold code: that costs a jump when they leave, and nothing otherwise.
+    pub(super) fn exit_if_zero(&mut self, value: Reg, round: usize, join: &mut Join) {
+        if round == 0 {
+            return self.branch_if_zero(value, join);
+        }
+        let (detour, staying) = (self.label(), self.path.clone());
+        self.emit(Op::Branch { value, if_zero: true, to: detour });
+        self.in_cold_code(|cold| {
+            cold.emit(Op::Label(detour));
+            cold.jump(join);
+        });
+        self.path = staying;
+        self.path.cells.assume_non_zero(self.path.offset);
+    }
+
+    pub(super) fn jump(&mut self, join: &mut Join) {
+        self.adapt_to(join);
+        self.emit(Op::Jump(join.label));
+        self.path.reachable = false;
+    }
+
+    /// Places the label of `join`, and goes on with what holds there.
+    pub(super) fn arrive(&mut self, mut join: Join) {
+        if self.path.reachable {
+            self.flush();
+            if join.path.is_some() {
+                self.adapt_to(&mut join);
+            }
+        }
+        if let Some(mut shared) = join.path {
+            self.emit(Op::Label(join.label));
+            shared.cells.keep_constants(|_, _| true);
+            self.path = shared;
+        }
+    }
+}
