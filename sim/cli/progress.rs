@@ -17,11 +17,12 @@ use crate::units::{grouped, rate};
 const FIRST_AFTER: Duration = Duration::from_secs(1);
 const REFRESH: Duration = Duration::from_millis(200);
 
-/// Down a line and up again: scrolls if need be, so that there is a line below.
-const MAKE_ROOM: &str = "\x1bD\x1bM";
+/// Down a line and up again: scrolls if need be, so that there is a line below. A vertical tab
+/// keeps the column, which a line feed would not.
+const MAKE_ROOM: &str = "\x0b\x1b[A";
 const SAVE_CURSOR: &str = "\x1b7";
 const RESTORE_CURSOR: &str = "\x1b8";
-const START_OF_NEXT_LINE: &str = "\x1bE";
+const START_OF_NEXT_LINE: &str = "\r\x1b[B";
 const ERASE_BELOW: &str = "\x1b[J";
 
 pub(crate) struct Progress {

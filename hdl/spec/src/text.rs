@@ -38,14 +38,18 @@ pub(crate) fn canonical(name: &str) -> String {
 pub fn choose(what: &str, name: &str, choices: &[&str]) -> Result<usize, ValueError> {
     let wanted = canonical(name);
     choices.iter().position(|&choice| choice == wanted).ok_or_else(|| {
-        let likeness = |choice: &str| strsim::jaro_winkler(&wanted, choice);
+        let likeness = |choice: &str| {
+            // One measure knows cut-off words, the other swapped letters.
+            strsim::jaro_winkler(&wanted, choice)
+                .max(strsim::normalized_damerau_levenshtein(&wanted, choice))
+        };
         let guess = choices
             .iter()
             .max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
             .filter(|nearest| likeness(nearest) > 0.6)
-            .map_or(String::new(), |nearest| format!(" did you mean `{nearest}`?"));
+            .map_or(String::new(), |nearest| format!("; did you mean `{nearest}`?"));
         let (name, choices) = (printable(name), choices.join(", "));
-        ValueError(format!("unknown {what} `{name}`;{guess} (choices: {choices})"))
+        ValueError(format!("unknown {what} `{name}`{guess} (choices: {choices})"))
     })
 }
 

@@ -1,0 +1,60 @@
+//! Whole-process timings of `bfsim --cycles`. `docs/benchmarks.md` gives the method.
+
+// The tables are this program's result.
+#![allow(clippy::print_stdout)]
+
+#[path = "../support/corpus.rs"]
+mod corpus;
+mod ladder;
+mod peers;
+mod scaling;
+mod timing;
+
+use anyhow::Result;
+use clap::Parser;
+
+/// Times bfsim, alone and beside other BF implementations.
+#[derive(Parser)]
+struct Args {
+    /// The tables to make [default: all]
+    #[arg(value_enum)]
+    tables: Vec<Table>,
+    /// A peer, as NAME=COMMAND; in the command, {} is the program and {bits} the cell width
+    #[arg(long, value_name = "NAME=COMMAND")]
+    peer: Vec<peers::Peer>,
+    /// Take only these programs from the corpus
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    only: Vec<String>,
+    /// Runs of each command, of which the median is shown
+    #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
+    runs: u16,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Table {
+    /// The folder that BFSIM_CORPUS names, beside the peers
+    Corpus,
+    /// Tiny programs that each isolate one cost
+    Ladder,
+    /// Time and memory against the size of the source
+    Scaling,
+}
+
+fn main() -> Result<()> {
+    let args = Args::parse();
+    let wanted = |table: Table| args.tables.is_empty() || args.tables.contains(&table);
+    let bench = timing::Bench::new(args.runs.into())?;
+    if wanted(Table::Corpus) {
+        peers::table(&bench, &args.peer, &args.only)?;
+    }
+    if wanted(Table::Ladder) {
+        ladder::table(&bench)?;
+    }
+    if wanted(Table::Scaling) {
+        scaling::table(&bench)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,13 @@
+//! The `bfsim` command, used as people and scripts use it.
+
+mod assembler;
+mod bad_input;
+#[path = "../support/corpus.rs"]
+mod corpus;
+mod inputs;
+mod machines;
+mod programs;
+mod runs;
+mod sandbox;
+#[cfg(unix)]
+mod terminal;

@@ -1,0 +1,92 @@
+//! Limits, faults, reports and `verify`.
+
+use serde_json::json;
+
+use crate::sandbox::{ENGINES, Sandbox};
+
+#[test]
+fn the_report_for_people_says_where_the_cycles_went() {
+    let outcome =
+        Sandbox::with("++[>++[>+<-]<-]").run("run --cycles --clock 250kHz p.bf").ends(0, &[]);
+    let expected = "\
+machine    scan (halted)
+cycles     59
+  execute  37   62.7%
+  scan     22   37.3%
+steps      37
+time       236 µs at 250 kHz
+";
+    assert_eq!((outcome.stderr.as_str(), outcome.stdout.len()), (expected, 0));
+}
+
+#[test]
+fn a_limit_stops_every_engine_in_the_same_state() {
+    let sandbox = Sandbox::with("++[>+++.<-]");
+    for engine in ENGINES {
+        let line = format!("--engine {engine} --report r --dump-tape t p.bf --max-cycles");
+        assert_eq!(sandbox.run(&format!("{line} 14")).ends(3, &["limit of 14 cycles"]).stdout, [3]);
+        let report = sandbox.json("r");
+        let counts = ["status", "cycles", "io_wait_cycles", "steps"].map(|key| report[key].clone());
+        assert_eq!(counts, [json!("limit"), json!(14), json!(0), json!(11)]);
+        let tape =
+            json!({"version": 1, "cell_bits": 8, "tape_cells": 65536, "head": 0, "cells": [1, 3]});
+        assert_eq!(sandbox.json("t"), tape);
+        sandbox.run(&format!("{line} 26")).ends(3, &[]);
+        sandbox.run(&format!("{line} 27")).ends(0, &[]);
+    }
+}
+
+#[test]
+fn an_endless_native_loop_stops_at_the_limit() {
+    for (source, flags) in [
+        ("+[]", ""),
+        ("+[>+]", "--tape-cells 1K --cell-bits 32"),
+        ("+>+>+[>]", "--tape-cells 3"),
+        ("+", "--code-end loop"),
+    ] {
+        let sandbox = Sandbox::with(source);
+        sandbox.run(&format!("--max-cycles 3e7 --report r {flags} p.bf")).ends(3, &[]);
+        assert_eq!(sandbox.json("r")["cycles"], 30_000_000);
+    }
+}
+
+#[test]
+fn no_count_wraps() {
+    let sandbox = Sandbox::with(format!("-[>-[>{}<-]<-]", "+".repeat(320)));
+    sandbox.write("m.toml", "core = 'rle'\ncell-bits = 32\n[cycles]\nscanned-word = 1");
+    sandbox.run("-m m.toml --report r p.bf").ends(3, &["9,223,372,036,854,775,807 cycles"]);
+    assert!(sandbox.json("r")["steps"].as_f64().unwrap() > u64::MAX as f64);
+}
+
+#[test]
+fn a_fault_names_its_place_and_cycle() {
+    for engine in ENGINES {
+        let sandbox = Sandbox::with("<+.");
+        let line = format!("--engine {engine} --edge fault --tape-cells 5 --report r p.bf");
+        sandbox.run(&line).ends(4, &["p.bf:1:1", "line 1, column 1", "cycle 1,", "left end"]);
+        assert_eq!(
+            (&sandbox.json("r")["status"], &sandbox.json("r")["cycles"]),
+            (&json!("fault"), &json!(1))
+        );
+        sandbox.write("p.bf", "\u{feff}+.\r\n é[>+]");
+        assert_eq!(
+            sandbox.run(&line).ends(4, &["line 2, column 4", "cycle 28,", "right end"]).stdout,
+            [1]
+        );
+    }
+}
+
+#[test]
+fn input_comes_from_a_file_when_one_is_named() {
+    let sandbox = Sandbox::with(",.");
+    sandbox.write("in", "f");
+    assert_eq!(sandbox.feed("--input in p.bf", b"s").bytes(), b"f");
+}
+
+#[test]
+fn verify_compares_the_engines() {
+    // 2 cycles, then 10 + 13 n for each n from 255 down to 134.
+    let sandbox = Sandbox::with(",[>-[>+>+<<-]>[<+>-]<<-.]");
+    assert!(sandbox.feed("verify -m stack p.bf", b"z").text().contains("agree for 309,699 cycles"));
+    assert!(sandbox.feed("verify --max-cycles 1_000 p.bf", b"z").text().contains("1,000 cycles"));
+}
