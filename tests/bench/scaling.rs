@@ -1,26 +1,43 @@
 //! Time and memory against the size of the source.
 
+use std::{
+    fs::File,
+    io::{BufWriter, Write},
+    path::PathBuf,
+};
+
 use anyhow::Result;
 
 use crate::timing::{Bench, bfsim};
 
+const COMPILER_LIKE: &str = ">[-]+++++[->++>+++<<]>[-<+>]>[>+<[-]]<<[>>>[-]<<<-]<";
+
+/// Four pieces: the second and the fourth are repeated to fill the file.
+type Shape = [&'static str; 4];
+
+const SHAPES: [(&str, Shape); 4] = [
+    ("compiler-like, run once", ["", COMPILER_LIKE, "", ""]),
+    ("the same, in a loop of 10 rounds", ["++++++++++[>", COMPILER_LIKE, "<-]", ""]),
+    ("one run of `+>`", ["", "+>", "", ""]),
+    ("nothing but nested brackets", ["+", "[", "-", "]"]),
+];
+
+/// Written piece by piece: a child's peak memory starts from that of its parent.
+fn write(bench: &Bench, shape: Shape, bytes: usize) -> Result<PathBuf> {
+    let path = bench.file(&format!("{bytes}.b"), "")?;
+    let mut file = BufWriter::new(File::create(&path)?);
+    let repeats = bytes / (shape[1].len() + shape[3].len());
+    for (piece, times) in shape.iter().zip([1, repeats, 1, repeats]) {
+        (0..times).try_for_each(|_| file.write_all(piece.as_bytes()))?;
+    }
+    file.flush()?;
+    Ok(path)
+}
+
 pub(crate) fn table(bench: &Bench) -> Result<()> {
-    let compiler_like =
-        |bytes: usize| ">[-]+++++[->++>+++<<]>[-<+>]>[>+<[-]]<<[>>>[-]<<<-]<".repeat(bytes / 52);
-    let shapes: [(&str, &dyn Fn(usize) -> String); 4] = [
-        ("compiler-like, run once", &compiler_like),
-        ("the same, in a loop of 50 rounds", &|bytes| {
-            format!("{}[>{}<-]", "+".repeat(50), compiler_like(bytes))
-        }),
-        ("one run of `+>`", &|bytes| "+>".repeat(bytes / 2)),
-        ("nothing but nested brackets", &|bytes| {
-            format!("+{}-{}", "[".repeat(bytes / 2), "]".repeat(bytes / 2))
-        }),
-    ];
     println!("| Source | 2 MB | 20 MB |\n|---|---:|---:|");
-    for (name, source) in shapes {
-        let files =
-            [bench.file("small.b", source(2_000_000))?, bench.file("large.b", source(20_000_000))?];
+    for (name, shape) in SHAPES {
+        let files = [write(bench, shape, 2_000_000)?, write(bench, shape, 20_000_000)?];
         let samples = bench.time(&mut files.map(|file| bfsim(&[], &file)), b"")?;
         let cells: Vec<String> = samples
             .iter()

@@ -50,11 +50,11 @@ impl Cpu {
     }
 
     /// Clocks the core, by the rules of [`Engine::run`].
-    pub fn run(
+    pub fn run<C: Tape<Word>, D: Tape<u32>>(
         &mut self,
         max_cycles: u64,
-        code: &mut impl Tape<Word>,
-        data: &mut impl Tape<u32>,
+        code: &mut C,
+        data: &mut D,
         device: &mut dyn Device,
         pause: &AtomicBool,
     ) -> Stop {
@@ -67,7 +67,12 @@ impl Cpu {
                 _ if pause.load(Ordering::Relaxed) => return Stop::Paused,
                 _ => {}
             }
-            if !self.burst(remaining.min(BURST_CLOCKS), code, data, device) {
+            let burst = if self.options.is_one_cycle() {
+                Self::burst::<true, C, D>
+            } else {
+                Self::burst::<false, C, D>
+            };
+            if !burst(self, remaining.min(BURST_CLOCKS), code, data, device) {
                 return Stop::Paused;
             }
         }
@@ -76,40 +81,49 @@ impl Cpu {
     /// Runs up to `clocks` clocks; false if the device asked for a pause.
     /// The registers and counters are copied so that they can stay in the host's registers.
     #[inline(never)]
-    fn burst(
+    fn burst<const ONE_CYCLE: bool, C: Tape<Word>, D: Tape<u32>>(
         &mut self,
         clocks: u64,
-        code: &mut impl Tape<Word>,
-        data: &mut impl Tape<u32>,
+        code: &mut C,
+        data: &mut D,
         device: &mut dyn Device,
     ) -> bool {
         let (options, mut registers) = (self.options, self.registers);
         let mut ports = Ports { code, data, device, stack: &mut self.stack };
-        let (mut cycles, mut scan_cycles, mut steps): (u64, u64, u64) = (0, 0, 0);
-        let mut paused = false;
-        while cycles < clocks && !matches!(registers.state, State::Halted | State::Faulted) {
-            match registers.tick(&options, &mut ports) {
-                Activity::Execute(symbols) => steps += u64::from(symbols),
-                Activity::Scan => scan_cycles += 1,
-                Activity::MemoryWait => self.counts.memory_wait_cycles += 1,
-                Activity::IoWait => {
-                    self.counts.io_wait_cycles += 1;
-                    break;
+        let (mut left, mut scan_cycles, mut steps): (u64, u64, u64) = (clocks, 0, 0);
+        // One copy of the clock for each state lets the compiler drop what that state never does.
+        macro_rules! clock_while {
+            ($burst:lifetime, $state:pat) => {
+                while let $state = registers.state {
+                    match registers.tick::<ONE_CYCLE, C, D>(&options, &mut ports) {
+                        Activity::Execute(symbols) => steps += u64::from(symbols),
+                        Activity::Scan => scan_cycles += 1,
+                        Activity::MemoryWait => self.counts.memory_wait_cycles += 1,
+                        no_cycle => break $burst Some(no_cycle),
+                    }
+                    ports.code.clock();
+                    ports.data.clock();
+                    left -= 1;
+                    if left == 0 {
+                        break $burst None;
+                    }
                 }
-                Activity::Pause => {
-                    paused = true;
-                    break;
-                }
-            }
-            cycles += 1;
-            ports.code.clock();
-            ports.data.clock();
+            };
         }
+        let cut_short: Option<Activity> = 'burst: loop {
+            clock_while!('burst, State::Execute);
+            clock_while!('burst, State::ScanBackward);
+            clock_while!('burst, State::ScanForward);
+            if matches!(registers.state, State::Halted | State::Faulted) {
+                break None;
+            }
+        };
         self.registers = registers;
-        self.counts.cycles += cycles;
+        self.counts.cycles += clocks - left;
         self.counts.scan_cycles += scan_cycles;
+        self.counts.io_wait_cycles += u64::from(cut_short == Some(Activity::IoWait));
         self.counts.steps += u128::from(steps);
-        !paused
+        cut_short != Some(Activity::Pause)
     }
 
     /// Whether the next clock is the first of a word's execution.

@@ -31,6 +31,10 @@ pub(crate) struct Options {
 }
 
 impl Options {
+    pub(crate) fn is_one_cycle(&self) -> bool {
+        self.timing == Timing::default()
+    }
+
     pub(crate) fn of(machine: &Machine) -> Self {
         Self {
             timing: machine.timing,
@@ -64,8 +68,9 @@ pub(crate) struct Ports<'a, C, D> {
 
 impl Registers {
     /// One clock of a core that has neither halted nor faulted.
+    /// `ONE_CYCLE` says that every word takes one, which spares the host the phase counter.
     #[inline(always)]
-    pub(crate) fn tick<C: Tape<Word>, D: Tape<u32>>(
+    pub(crate) fn tick<const ONE_CYCLE: bool, C: Tape<Word>, D: Tape<u32>>(
         &mut self,
         options: &Options,
         ports: &mut Ports<'_, C, D>,
@@ -75,14 +80,14 @@ impl Registers {
         }
         let word = ports.code.read();
         if self.state != State::Execute {
-            if self.last_cycle(options.timing.scanned_word) {
+            if ONE_CYCLE || self.last_cycle(options.timing.scanned_word) {
                 self.phase = 0;
                 self.scan(word.symbol(), ports.code);
             }
             Activity::Scan
         } else if !ports.data.ready() {
             Activity::MemoryWait
-        } else if self.last_cycle(options.timing.symbols[word.symbol()]) {
+        } else if ONE_CYCLE || self.last_cycle(options.timing.symbols[word.symbol()]) {
             self.execute(word, options, ports)
         } else {
             Activity::Execute(0)
@@ -121,50 +126,54 @@ impl Registers {
         options: &Options,
         ports: &mut Ports<'_, C, D>,
     ) -> Activity {
-        let (cell, count) = (ports.data.read(), word.count());
-        let mut moved = Ok(());
-        match word.symbol() {
-            Symbol::Increment => {
-                ports.data.write(cell.wrapping_add(count.into()) & options.cell_mask)
+        let (symbol, count) = (word.symbol(), word.count());
+        // The decoder is a tree on the opcode's bits: a jump table is slow on many hosts.
+        let (opcode, signed_count) =
+            (symbol as u8, if symbol as u8 & 1 == 0 { count.into() } else { -i32::from(count) });
+        if opcode < Symbol::Right as u8 {
+            ports
+                .data
+                .write(ports.data.read().wrapping_add_signed(signed_count) & options.cell_mask);
+        } else if opcode < Symbol::Open as u8 {
+            if ports.data.step(signed_count as isize).is_err() {
+                self.state = State::Faulted;
+                return Activity::Execute(0);
             }
-            Symbol::Decrement => {
-                ports.data.write(cell.wrapping_sub(count.into()) & options.cell_mask)
-            }
-            Symbol::Right => moved = ports.data.step(count.into()),
-            Symbol::Left => moved = ports.data.step(-isize::from(count)),
-            Symbol::Open if cell == 0 => self.start_scan(State::ScanForward),
-            Symbol::Open if options.has_stack => ports.stack.push(ports.code.position()),
-            Symbol::Open => {}
-            Symbol::Close if cell == 0 => drop(ports.stack.pop()),
-            Symbol::Close if options.looped_code && self.after_open => self.state = State::Halted,
-            Symbol::Close => match ports.stack.last() {
-                Some(&open) => ports.code.seek(open),
-                None => self.start_scan(State::ScanBackward),
-            },
-            Symbol::Output => match ports.device.output(cell as u8) {
+        } else if opcode < Symbol::Output as u8 {
+            self.bracket(symbol, options, ports);
+        } else {
+            match transfer(symbol, options, ports) {
                 Handshake::Done(()) => {}
                 Handshake::Wait => return Activity::IoWait,
                 Handshake::Pause => return Activity::Pause,
-            },
-            Symbol::Input => match (ports.device.input(), options.eof) {
-                (Handshake::Done(Some(byte)), _) => ports.data.write(byte.into()),
-                (Handshake::Done(None), Eof::Keep) => {}
-                (Handshake::Done(None), Eof::Zero) => ports.data.write(0),
-                (Handshake::Done(None), Eof::Max) => ports.data.write(options.cell_mask),
-                (Handshake::Wait, _) => return Activity::IoWait,
-                (Handshake::Pause, _) => return Activity::Pause,
-            },
+            }
         }
         self.phase = 0;
-        self.after_open = word.symbol() == Symbol::Open && cell != 0;
-        if moved.is_err() {
-            self.state = State::Faulted;
-            return Activity::Execute(0);
-        }
+        self.after_open = symbol == Symbol::Open && self.state == State::Execute;
         if self.state != State::Halted {
             self.move_code_head(ports.code);
         }
         Activity::Execute(count)
+    }
+
+    #[inline(always)]
+    fn bracket<C: Tape<Word>, D: Tape<u32>>(
+        &mut self,
+        symbol: Symbol,
+        options: &Options,
+        ports: &mut Ports<'_, C, D>,
+    ) {
+        match (symbol == Symbol::Open, ports.data.read() == 0) {
+            (true, true) => self.start_scan(State::ScanForward),
+            (true, false) if options.has_stack => ports.stack.push(ports.code.position()),
+            (true, false) => {}
+            (false, true) => drop(ports.stack.pop()),
+            (false, false) if options.looped_code && self.after_open => self.state = State::Halted,
+            (false, false) => match ports.stack.last() {
+                Some(&open) => ports.code.seek(open),
+                None => self.start_scan(State::ScanBackward),
+            },
+        }
     }
 
     #[inline(always)]
@@ -180,4 +189,25 @@ impl Registers {
             self.state = State::Halted;
         }
     }
+}
+
+/// One clock of the handshake for `.` or `,`.
+#[inline(always)]
+fn transfer<C, D: Tape<u32>>(
+    symbol: Symbol,
+    options: &Options,
+    ports: &mut Ports<'_, C, D>,
+) -> Handshake<()> {
+    if symbol == Symbol::Output {
+        return ports.device.output(ports.data.read() as u8);
+    }
+    match (ports.device.input(), options.eof) {
+        (Handshake::Done(Some(byte)), _) => ports.data.write(byte.into()),
+        (Handshake::Done(None), Eof::Keep) => {}
+        (Handshake::Done(None), Eof::Zero) => ports.data.write(0),
+        (Handshake::Done(None), Eof::Max) => ports.data.write(options.cell_mask),
+        (Handshake::Wait, _) => return Handshake::Wait,
+        (Handshake::Pause, _) => return Handshake::Pause,
+    }
+    Handshake::Done(())
 }
