@@ -5,10 +5,11 @@
 use std::{
     io::{self, Read, Write},
     path::{Path, PathBuf},
+    sync::atomic::{AtomicBool, Ordering},
 };
 
 use anyhow::{Context, Result};
-use bfsim_model::{Device, Handshake, MAX_CYCLES};
+use bfsim_model::{Device, Engine, Handshake, MAX_CYCLES, Stop};
 use bfsim_spec::parse_count;
 
 use crate::{
@@ -92,12 +93,40 @@ impl Console {
         })
     }
 
+    /// Runs until the machine stops. It ends as paused if a signal or a failed stream comes first.
+    pub(crate) fn run(&mut self, engine: &mut dyn Engine, max_cycles: u64) -> Stop {
+        let stop = self.drive(|console, pause| {
+            Ok((engine.run(max_cycles, console, pause), engine.status().counts.cycles))
+        });
+        stop.unwrap_or(Stop::Paused)
+    }
+
+    /// As `run`, for anything that runs until a pause and says how far it has come.
+    pub(crate) fn drive(
+        &mut self,
+        mut run: impl FnMut(&mut Self, &AtomicBool) -> io::Result<(Stop, u64)>,
+    ) -> io::Result<Stop> {
+        let interrupts = self.interrupts.clone();
+        loop {
+            let result = run(self, interrupts.pause());
+            interrupts.pause().store(false, Ordering::SeqCst);
+            self.flush();
+            match result {
+                Ok((Stop::Paused, cycles)) if !self.must_stop() => self.progress.show(cycles),
+                _ => {
+                    self.progress.erase();
+                    return result.map(|(stop, _)| stop);
+                }
+            }
+        }
+    }
+
     /// Whether a signal or a failed stream has ended the run.
     pub(crate) fn must_stop(&self) -> bool {
         self.error.is_some() || self.interrupts.signal().is_some()
     }
 
-    pub(crate) fn flush(&mut self) {
+    fn flush(&mut self) {
         if !self.output.is_empty() {
             self.progress.before_output(&self.output);
             let result = self.writer.call(std::mem::take(&mut self.output));

@@ -48,6 +48,11 @@ pub(crate) fn read_up_to(path: &Path, limit: u64) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+pub(crate) fn make_folder(path: &Path) -> Result<()> {
+    fs::create_dir_all(path)
+        .map_err(|error| anyhow!("cannot make the folder {}: {error}; choose another", shown(path)))
+}
+
 /// Writes a command's result to standard output.
 pub(crate) fn print(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     write_buffered(io::stdout().lock(), write).context("cannot write to standard output")
@@ -96,9 +101,16 @@ impl Destination {
     }
 
     /// Refuses two destinations of which the second would replace the first.
-    pub(crate) fn check_distinct(&self, other: &Self) -> Result<()> {
-        if self.replaces.is_some() && self.replaces == other.replaces {
-            bail!("{} is named for two outputs; give each its own file", shown(&self.given));
+    pub(crate) fn check_distinct<'a>(all: impl Iterator<Item = &'a Self>) -> Result<()> {
+        let mut seen: Vec<&PathBuf> = Vec::new();
+        for destination in all {
+            if destination.replaces.as_ref().is_some_and(|target| seen.contains(&target)) {
+                bail!(
+                    "{} is named for two outputs; give each its own file",
+                    shown(&destination.given)
+                );
+            }
+            seen.extend(&destination.replaces);
         }
         Ok(())
     }

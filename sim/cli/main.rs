@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod engines;
 mod exit;
 mod files;
 mod interrupt;
@@ -10,13 +11,14 @@ mod program;
 mod progress;
 mod report;
 mod units;
+mod waveform;
 
 use std::{path::Path, process::ExitCode};
 
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use crate::{
-    commands::{asm, disasm, machines, run, verify},
+    commands::{asm, disasm, machines, run, verify, verilog},
     exit::Exit,
 };
 
@@ -52,6 +54,8 @@ enum Command {
     Disasm(disasm::Args),
     /// Run the engines side by side, and name the first cycle at which they part
     Verify(verify::Args),
+    /// Write the machine as synthesizable Verilog
+    Verilog(verilog::Args),
     /// List the preset machines, or print one as a file to start from
     Machines(machines::Args),
 }
@@ -63,6 +67,7 @@ fn main() -> ExitCode {
         Command::Asm(args) => asm::run(&args),
         Command::Disasm(args) => disasm::run(&args),
         Command::Verify(args) => verify::run(&args),
+        Command::Verilog(args) => verilog::run(&args),
         Command::Machines(args) => machines::run(&args),
     };
     result.unwrap_or_else(|error| Exit::from_error(&error)).into()

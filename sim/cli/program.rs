@@ -42,6 +42,15 @@ impl ProgramArgs {
         [self.path()].into_iter().chain(self.machine.file()).collect()
     }
 
+    /// The machine that the flags describe, where there is no program to say more.
+    pub(crate) fn machine(&self) -> Result<Machine> {
+        self.machine.resolve(&Machine::default())
+    }
+
+    pub(crate) fn load_if_given(&self) -> Result<Option<Loaded<'_>>> {
+        self.program.as_ref().map(|_| self.load()).transpose()
+    }
+
     pub(crate) fn load(&self) -> Result<Loaded<'_>> {
         let path = self.path();
         // An image holds a machine's description beside as many words as the largest source.
@@ -56,7 +65,7 @@ impl ProgramArgs {
                 files::shown(path)
             );
         } else {
-            let machine = self.machine.resolve(&Machine::default())?;
+            let machine = self.machine()?;
             let source = Source::parse(&bytes);
             drop(bytes);
             Origin::Source(source.assemble(&machine).map_err(|error| files::mistake(path, &error))?)
@@ -70,6 +79,14 @@ impl Loaded<'_> {
         match &self.origin {
             Origin::Source(assembly) => assembly.program(),
             Origin::Image(program) => program,
+        }
+    }
+
+    /// Each word's line and column; none for an image.
+    pub(crate) fn positions(&self) -> Vec<(u32, u32)> {
+        match &self.origin {
+            Origin::Source(assembly) => assembly.positions(),
+            Origin::Image(_) => Vec::new(),
         }
     }
 

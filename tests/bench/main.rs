@@ -47,14 +47,15 @@ fn main() -> Result<()> {
     let args = Args::parse();
     let wanted = |table: Table| args.tables.is_empty() || args.tables.contains(&table);
     let bench = timing::Bench::new(args.runs.into())?;
+    // First, while this process is small: a child's peak memory starts from its parent's.
+    if wanted(Table::Scaling) {
+        scaling::table(&bench)?;
+    }
     if wanted(Table::Corpus) {
         peers::table(&bench, &args.peer, &args.only)?;
     }
     if wanted(Table::Ladder) {
         ladder::table(&bench)?;
-    }
-    if wanted(Table::Scaling) {
-        scaling::table(&bench)?;
     }
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! `asm` and `disasm`, and running what they make.
 
-use crate::sandbox::{Outcome, Sandbox, project};
+use crate::sandbox::{Sandbox, project};
 
 #[test]
 fn an_image_runs_on_its_own_machine_unless_another_is_named() {
@@ -49,7 +49,6 @@ fn objcopy_reads_intel_hex_beyond_64_kib() {
     let sandbox = Sandbox::with("+[>-<.],".repeat(20_001));
     sandbox.run("asm p.bf -o p.hex").ends(0, &[]);
     sandbox.run("asm p.bf -o p.bin").ends(0, &[]);
-    Outcome::from(sandbox.tool("objcopy", "-I ihex -O binary p.hex theirs.bin").output().unwrap())
-        .ends(0, &[]);
+    sandbox.call("objcopy", "-I ihex -O binary p.hex theirs.bin").ends(0, &[]);
     assert!(sandbox.read("p.bin") == sandbox.read("theirs.bin"));
 }

@@ -4,6 +4,7 @@ mod assembler;
 mod bad_input;
 #[path = "../support/corpus.rs"]
 mod corpus;
+mod formal;
 mod inputs;
 mod machines;
 mod programs;
@@ -11,3 +12,5 @@ mod runs;
 mod sandbox;
 #[cfg(unix)]
 mod terminal;
+mod verilog;
+mod waveform;

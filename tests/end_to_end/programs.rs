@@ -21,7 +21,12 @@ fn the_examples_give_their_output() {
             sandbox.feed("p.bf", &input).bytes(),
             fs::read(program.with_extension("out")).unwrap()
         );
-        assert!(sandbox.feed("verify p.bf", &input).text().contains("(halted)"));
+        assert!(
+            sandbox
+                .feed("verify --against fast,interpreter,rtl --tape-cells 99 p.bf", &input)
+                .text()
+                .contains("(halted)")
+        );
     }
 }
 
@@ -64,6 +69,7 @@ fn corpus_on_the_fast_engine() {
 fn corpus_short_programs_on_the_slow_engines() {
     check_corpus("interpreter", 300_000_000);
     check_corpus("tick", 90_000_000);
+    check_corpus("rtl", 200_000);
 }
 
 #[test]

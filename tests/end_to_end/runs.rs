@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::sandbox::{ENGINES, Sandbox};
+use crate::sandbox::{ENGINES, Outcome, Sandbox};
 
 #[test]
 fn the_report_for_people_says_where_the_cycles_went() {
@@ -87,6 +87,29 @@ fn input_comes_from_a_file_when_one_is_named() {
 fn verify_compares_the_engines() {
     // 2 cycles, then 10 + 13 n for each n from 255 down to 134.
     let sandbox = Sandbox::with(",[>-[>+>+<<-]>[<+>-]<<-.]");
-    assert!(sandbox.feed("verify -m stack p.bf", b"z").text().contains("agree for 309,699 cycles"));
-    assert!(sandbox.feed("verify --max-cycles 1_000 p.bf", b"z").text().contains("1,000 cycles"));
+    let result = sandbox
+        .feed("verify -m stack --against fast,rtl --circuit-cycles 999 --tape-cells 9 p.bf", b"z")
+        .text();
+    for line in [
+        "tick         309,699 cycles",
+        "fast         agrees\n",
+        "rtl          agrees for the first 999;",
+    ] {
+        assert!(result.contains(line), "{result}");
+    }
+    let result = sandbox.feed("verify --against interpreter --max-cycles 1_000 p.bf", b"z").text();
+    assert!(result.contains("1,000 cycles and 543 steps (limit)"), "{result}");
+}
+
+#[test]
+fn verify_says_what_it_could_not_run() {
+    let sandbox = Sandbox::with("+.");
+    let without_tools =
+        |line| Outcome::from(sandbox.command(line).env("PATH", "").output().unwrap());
+    let result = without_tools("verify --tape-cells 9 p.bf").text();
+    assert!(
+        result.contains("rtl          agrees") && result.contains("icarus       not run"),
+        "{result}"
+    );
+    without_tools("verify --against verilator p.bf").ends(1, &["install verilator"]);
 }

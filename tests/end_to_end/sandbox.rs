@@ -11,7 +11,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub(crate) const BFSIM: &str = env!("CARGO_BIN_EXE_bfsim");
-pub(crate) const ENGINES: [&str; 3] = ["tick", "fast", "interpreter"];
+pub(crate) const ENGINES: [&str; 4] = ["tick", "fast", "interpreter", "rtl"];
 pub(crate) const MACHINES: [&str; 3] = ["scan", "stack", "rle"];
 
 /// A path from the top of the project.
@@ -59,6 +59,11 @@ impl Sandbox {
         command.args(shlex::split(line).unwrap()).current_dir(self.0.path());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
+    }
+
+    /// Runs an outside tool.
+    pub(crate) fn call(&self, tool: &str, line: &str) -> Outcome {
+        self.tool(tool, line).output().unwrap_or_else(|error| panic!("{tool}: {error}")).into()
     }
 
     pub(crate) fn run(&self, line: &str) -> Outcome {

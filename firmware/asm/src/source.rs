@@ -78,6 +78,22 @@ impl Assembly {
         &self.program
     }
 
+    /// The line and column, from 1, of each word's first symbol.
+    pub fn positions(&self) -> Vec<(u32, u32)> {
+        let (text, mut symbols) = (&self.source.text, self.source.symbols());
+        let (mut passed, mut position): (usize, (u32, u32)) = (0, (1, 1));
+        let positions = self.program.words().iter().map_while(|word| {
+            let (offset, _) = symbols.next()?;
+            symbols.by_ref().take(usize::from(word.count()) - 1).for_each(drop);
+            for c in text[std::mem::replace(&mut passed, offset)..offset].chars() {
+                position =
+                    if c == '\n' { (position.0 + 1, 1) } else { (position.0, position.1 + 1) };
+            }
+            Some(position)
+        });
+        positions.collect()
+    }
+
     /// Where the first symbol of the word at `address` stands; the end, past the last word.
     pub fn location(&self, address: usize) -> Location {
         let words = self.program.words();

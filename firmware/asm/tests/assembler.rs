@@ -30,6 +30,7 @@ fn words_keep_their_positions_with_any_line_end() {
         let assembly = Source::parse(text.as_bytes()).assemble(&rle()).unwrap();
         let places = [0, 1].map(|at| assembly.location(at)).map(|at| (at.line, at.column));
         assert_eq!(places, [(2, 1), (3, 5)]);
+        assert_eq!(assembly.positions(), [(2, 1), (3, 5)]);
     }
 }
 

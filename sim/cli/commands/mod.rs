@@ -5,3 +5,4 @@ pub(crate) mod disasm;
 pub(crate) mod machines;
 pub(crate) mod run;
 pub(crate) mod verify;
+pub(crate) mod verilog;

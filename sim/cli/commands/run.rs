@@ -1,19 +1,21 @@
 //! `bfsim [run] PROGRAM`.
 
-use std::{path::PathBuf, sync::atomic::Ordering};
+use std::path::PathBuf;
 
 use anyhow::Result;
-use bfsim_fast::FastEngine;
-use bfsim_model::{Engine, OutOfMemory, Status, Stop, TickEngine};
-use bfsim_spec::{Program, Symbol};
+use bfsim_model::{Status, Stop};
+use bfsim_spec::Symbol;
+use clap::{CommandFactory, error::ErrorKind};
 
 use crate::{
     console::{Console, ConsoleArgs},
+    engines::EngineKind,
     exit::{Exit, is_broken_pipe, say},
     files::Destination,
     program::{Loaded, ProgramArgs},
     report::{Report, write_tape},
     units::{counted, grouped},
+    waveform::{self, WaveformArgs},
 };
 
 #[derive(clap::Args)]
@@ -34,31 +36,17 @@ pub(crate) struct Args {
     console: ConsoleArgs,
     #[command(flatten)]
     program: ProgramArgs,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub(crate) enum EngineKind {
-    /// The fastest that can do what was asked
-    Auto,
-    /// Clock by clock: the reference
-    Tick,
-    /// Native code where the host allows it, else the interpreter
-    Fast,
-    /// The fast engine without native code
-    Interpreter,
-}
-
-impl EngineKind {
-    pub(crate) fn start(self, program: &Program) -> Result<Box<dyn Engine + '_>, OutOfMemory> {
-        Ok(match self {
-            Self::Auto | Self::Fast => Box::new(FastEngine::new(program)?),
-            Self::Interpreter => Box::new(FastEngine::interpreter(program)?),
-            Self::Tick => Box::new(TickEngine::new(program)?),
-        })
-    }
+    #[command(flatten)]
+    waveform: WaveformArgs,
 }
 
 pub(crate) fn run(args: &Args) -> Result<Exit> {
+    if args.waveform.vcd.is_some()
+        && matches!(args.engine, EngineKind::Fast | EngineKind::Interpreter)
+    {
+        let message = "that engine has no signals for --vcd; use --engine tick or rtl, and --vcd-from to skip ahead quickly";
+        crate::Cli::command().error(ErrorKind::ArgumentConflict, message).exit();
+    }
     let loaded = args.program.load()?;
     let program = loaded.program();
     let mut inputs = args.program.files();
@@ -67,13 +55,18 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
         path.as_deref().map(|path| Destination::new(path, &inputs)).transpose()
     };
     let (report_file, tape_file) = (destination(&args.report)?, destination(&args.dump_tape)?);
-    if let (Some(report_file), Some(tape_file)) = (&report_file, &tape_file) {
-        report_file.check_distinct(tape_file)?;
-    }
+    let vcd_file = destination(&args.waveform.vcd)?;
+    Destination::check_distinct([&report_file, &tape_file, &vcd_file].into_iter().flatten())?;
 
-    let mut engine = args.engine.start(program)?;
+    let max_cycles = args.console.max_cycles;
     let mut console = Console::open(&args.console)?;
-    let stop = run_to_end(&mut *engine, args.console.max_cycles, &mut console);
+    let (engine, stop) = if let Some(file) = &vcd_file {
+        waveform::run(&args.waveform, file, &loaded, args.engine, max_cycles, &mut console)?
+    } else {
+        let mut engine = args.engine.start(program)?;
+        let stop = console.run(&mut *engine, max_cycles);
+        (engine, stop)
+    };
     let streams = console.close();
 
     if args.cycles || stop != Stop::Halted {
@@ -92,20 +85,6 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
     ];
     let errors = results.into_iter().filter_map(Result::err).filter(|error| !is_broken_pipe(error));
     Ok(errors.fold(exit, |_, error| Exit::from_error(&error)))
-}
-
-/// Runs until the machine stops. It ends as paused if a signal or a failed stream comes first.
-fn run_to_end(engine: &mut dyn Engine, max_cycles: u64, console: &mut Console) -> Stop {
-    let interrupts = console.interrupts.clone();
-    loop {
-        let stop = engine.run(max_cycles, console, interrupts.pause());
-        interrupts.pause().store(false, Ordering::SeqCst);
-        console.flush();
-        if stop != Stop::Paused || console.must_stop() {
-            return stop;
-        }
-        console.progress.show(engine.status().counts.cycles);
-    }
 }
 
 /// Says why the machine stopped, unless it simply halted.

@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicBool;
 
 use bfsim_model::{
-    Counts, Cpu, Device, Engine, MAX_CYCLES, OutOfMemory, Ram, State, Status, Stop, Tape,
+    Counts, Cpu, Device, Engine, MAX_CYCLES, OutOfMemory, Ram, State, Status, Stop, Tape, copy_tape,
 };
 use bfsim_spec::{CodeEnd, Program, Word};
 
@@ -39,6 +39,15 @@ impl<'a> FastEngine<'a> {
         Self::tuned(program, Tuning { isa: None, ..Tuning::default() })
     }
 
+    /// Takes up the run of `program` where `other` has left it.
+    pub fn resume(program: &'a Program, other: &dyn Engine) -> Result<Self, OutOfMemory> {
+        let (status, mut engine) = (other.status(), Self::new(program)?);
+        engine.cpu = Some(Cpu::resume(program, &status));
+        engine.code.seek(status.code_head);
+        copy_tape(program.machine(), other, &mut engine.progress.tape);
+        Ok(engine)
+    }
+
     pub(crate) fn tuned(program: &'a Program, tuning: Tuning) -> Result<Self, OutOfMemory> {
         let tape = DataTape::new(program.machine())?;
         let plan = Plan::new(program);
@@ -52,19 +61,12 @@ impl<'a> FastEngine<'a> {
         })
     }
 
-    /// The word under the code head, while the run is not the tick model's.
-    fn address(&self) -> usize {
-        let address = self.plan.address(self.progress.place);
-        let looped = self.plan.machine.code_end == CodeEnd::Loop;
-        if looped && address == self.program.words().len() { 0 } else { address }
-    }
-
     /// Ticks from wherever the last run ended to a place where the interpreter can start.
     fn take_over(&mut self, host: &mut Host<'_>) -> Result<(), Stop> {
         let tape = &mut self.progress.tape;
         while let Some(cpu) = &mut self.cpu {
-            let counts = cpu.status(&self.code, tape).counts;
-            if cpu.is_between_words()
+            let Status { state, phase, counts, .. } = cpu.status(&self.code, tape);
+            if (state, phase) == (State::Execute, 0)
                 && let Some(place) = self.plan.place(self.code.position())
             {
                 (self.progress.place, self.progress.counts, self.cpu) = (place, counts, None);
@@ -81,9 +83,9 @@ impl<'a> FastEngine<'a> {
 
     /// Lets the tick model find the exact end of the run.
     fn hand_over(&mut self, host: &mut Host<'_>) -> Stop {
-        let address = self.address();
-        self.code.seek(address);
-        let cpu = self.cpu.insert(Cpu::before_word(self.program, address, self.progress.counts));
+        let status = self.status();
+        self.code.seek(status.code_head);
+        let cpu = self.cpu.insert(Cpu::resume(self.program, &status));
         cpu.run(host.max_cycles, &mut self.code, &mut self.progress.tape, host.device, host.pause)
     }
 }
@@ -110,15 +112,23 @@ impl Engine for FastEngine<'_> {
 
     fn status(&self) -> Status {
         let Progress { counts, tape, .. } = &self.progress;
-        match &self.cpu {
-            Some(cpu) => cpu.status(&self.code, tape),
-            None => Status {
-                state: State::Execute,
-                code_head: self.address(),
-                data_head: tape.position(),
-                depth: 0,
-                counts: *counts,
-            },
+        if let Some(cpu) = &self.cpu {
+            return cpu.status(&self.code, tape);
+        }
+        let address = self.plan.address(self.progress.place);
+        let (state, code_head) = match self.plan.machine.code_end {
+            _ if address < self.program.words().len() => (State::Execute, address),
+            CodeEnd::Loop => (State::Execute, 0),
+            CodeEnd::Halt => (State::Halted, address - 1),
+        };
+        Status {
+            state,
+            code_head,
+            data_head: tape.position(),
+            cell: tape.read(),
+            phase: 0,
+            depth: 0,
+            counts: *counts,
         }
     }
 

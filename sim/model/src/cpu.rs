@@ -2,10 +2,10 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use bfsim_spec::{CodeEnd, Core, Program, Symbol, Word};
+use bfsim_spec::{Program, Word};
 
 use crate::{
-    Counts, Device, Engine, MAX_CYCLES, OutOfMemory, Ram, State, Status, Stop, Tape,
+    Counts, Device, Engine, MAX_CYCLES, OutOfMemory, Ram, State, Status, Stop, Tape, copy_tape,
     cores::scanning::{Activity, Options, Ports, Registers},
 };
 
@@ -19,33 +19,22 @@ pub struct Cpu {
     registers: Registers,
     stack: Vec<usize>,
     counts: Counts,
-    /// Where the code head reads once it has run off the end, for a tape that has one.
-    code_end: Option<usize>,
 }
 
 impl Cpu {
     /// The core of `program`'s machine, just out of reset.
     pub fn new(program: &Program) -> Self {
-        Self::before_word(program, 0, Counts::default())
+        Self::resume(program, &Status::at_reset(program))
     }
 
-    /// The core as it is when about to execute the word at `address`, having counted `counts`.
-    ///
-    /// The code tape's head must be on that word.
-    pub fn before_word(program: &Program, address: usize, counts: Counts) -> Self {
-        let (machine, words) = (program.machine(), program.words());
-        let earlier = &words[..address.min(words.len())];
+    /// The core as it is at `status`. The tapes and their heads are the caller's to match.
+    pub fn resume(program: &Program, status: &Status) -> Self {
+        let &Status { state, depth, phase, counts, .. } = status;
         Self {
-            options: Options::of(machine),
-            registers: Registers {
-                state: if address < words.len() { State::Execute } else { State::Halted },
-                depth: 0,
-                phase: 0,
-                after_open: earlier.last().is_some_and(|word| word.symbol() == Symbol::Open),
-            },
-            stack: if machine.core == Core::Stack { open_loops(earlier) } else { Vec::new() },
+            options: Options::of(program.machine()),
+            registers: Registers { state, depth, phase, after_open: status.is_after_open(program) },
+            stack: status.return_stack(program),
             counts,
-            code_end: (machine.code_end == CodeEnd::Halt).then_some(words.len()),
         }
     }
 
@@ -126,36 +115,12 @@ impl Cpu {
         cut_short != Some(Activity::Pause)
     }
 
-    /// Whether the next clock is the first of a word's execution.
-    pub fn is_between_words(&self) -> bool {
-        self.registers.state == State::Execute && self.registers.phase == 0
-    }
-
     /// The machine that this core makes with these tapes.
     pub fn status(&self, code: &impl Tape<Word>, data: &impl Tape<u32>) -> Status {
-        let Registers { state, depth, .. } = self.registers;
-        let ran_off = self.code_end.filter(|_| state == State::Halted);
-        Status {
-            state,
-            code_head: ran_off.unwrap_or(code.position()),
-            data_head: data.position(),
-            depth,
-            counts: self.counts,
-        }
+        let Registers { state, depth, phase, .. } = self.registers;
+        let (code_head, data_head) = (code.position(), data.position());
+        Status { state, code_head, data_head, cell: data.read(), phase, depth, counts: self.counts }
     }
-}
-
-/// The addresses of the `[` that `words` leave open, outermost first.
-fn open_loops(words: &[Word]) -> Vec<usize> {
-    let mut open: Vec<usize> = Vec::new();
-    for (address, word) in words.iter().enumerate() {
-        match word.symbol() {
-            Symbol::Open => open.push(address),
-            Symbol::Close => drop(open.pop()),
-            _ => {}
-        }
-    }
-    open
 }
 
 /// The engine that simulates every clock, with RAM for both tapes. It is the reference.
@@ -171,6 +136,15 @@ impl TickEngine {
     pub fn new(program: &Program) -> Result<Self, OutOfMemory> {
         let data = Ram::data(program.machine())?;
         Ok(Self { cpu: Cpu::new(program), code: Ram::code(program), data })
+    }
+
+    /// Takes up the run of `program` where `other` has left it.
+    pub fn resume(program: &Program, other: &dyn Engine) -> Result<Self, OutOfMemory> {
+        let (status, mut engine) = (other.status(), Self::new(program)?);
+        engine.cpu = Cpu::resume(program, &status);
+        engine.code.seek(status.code_head);
+        copy_tape(program.machine(), other, &mut engine.data);
+        Ok(engine)
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
+use bfsim_spec::{Core, Program, Symbol, Word};
+
 use crate::Device;
 
 /// The highest cycle limit, and the one that holds when no other is given.
@@ -20,6 +22,11 @@ pub trait Engine {
 
     /// The value of a cell of the data tape. Panics if `index` is off the tape.
     fn cell(&self, index: usize) -> u32;
+
+    /// Why it cannot go on, for an engine that leans on something outside this process.
+    fn failure(&self) -> Option<String> {
+        None
+    }
 
     /// [`Engine::run`], for a caller who never pauses it.
     fn run_to(&mut self, max_cycles: u64, device: &mut dyn Device) -> Stop {
@@ -55,6 +62,19 @@ pub enum State {
     Faulted,
 }
 
+impl State {
+    /// Its name in waveforms.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Execute => "execute",
+            Self::ScanForward => "scan_forward",
+            Self::ScanBackward => "scan_backward",
+            Self::Halted => "halted",
+            Self::Faulted => "faulted",
+        }
+    }
+}
+
 /// What a run has cost so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -77,19 +97,63 @@ impl Counts {
     }
 }
 
-/// The machine between two clocks, apart from its cells.
+/// The machine between two clocks, apart from the rest of its data tape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Status {
     /// What the core is doing.
     pub state: State,
-    /// The word under the code head; the program's length once it has run off the end.
+    /// The word under the code head; the last that it was on, once the machine has stopped.
     pub code_head: usize,
     /// The cell under the data head.
     pub data_head: usize,
+    /// That cell's value.
+    pub cell: u32,
+    /// Cycles already spent on the word under the code head.
+    pub phase: u16,
     /// Brackets passed by the current scan that are still unmatched.
     pub depth: u32,
     /// The counters.
     pub counts: Counts,
+}
+
+impl Status {
+    /// The machine of `program`, just out of reset.
+    pub fn at_reset(program: &Program) -> Self {
+        let state = if program.words().is_empty() { State::Halted } else { State::Execute };
+        Self {
+            state,
+            code_head: 0,
+            data_head: 0,
+            cell: 0,
+            phase: 0,
+            depth: 0,
+            counts: Counts::default(),
+        }
+    }
+
+    /// What the return stack holds, if the core has one: the address of each `[` whose loop is
+    /// running, outermost first. It follows from where the code head is.
+    pub fn return_stack(&self, program: &Program) -> Vec<usize> {
+        let mut open: Vec<usize> = Vec::new();
+        if program.machine().core == Core::Stack {
+            for (address, word) in program.words()[..self.code_head].iter().enumerate() {
+                match word.symbol() {
+                    Symbol::Open => open.push(address),
+                    Symbol::Close => drop(open.pop()),
+                    _ => {}
+                }
+            }
+        }
+        // The brackets of a scan are being skipped.
+        open.truncate(open.len().saturating_sub(self.depth as usize));
+        open
+    }
+
+    /// Whether the word under the code head is the first of a running loop's body.
+    pub fn is_after_open(&self, program: &Program) -> bool {
+        let previous: Option<&Word> = program.words()[..self.code_head].last();
+        self.state == State::Execute && previous.is_some_and(|word| word.symbol() == Symbol::Open)
+    }
 }
 
 /// This computer cannot hold the machine's data tape.

@@ -23,5 +23,5 @@ mod verify;
 pub use cpu::{Cpu, TickEngine};
 pub use device::{Buffers, Device, Handshake};
 pub use engine::{Counts, Engine, MAX_CYCLES, OutOfMemory, State, Status, Stop};
-pub use tape::{OffTape, Ram, Tape};
+pub use tape::{OffTape, Ram, Tape, copy_tape};
 pub use verify::{Contender, Divergence, Verdict, verify};

@@ -17,11 +17,14 @@ use crate::{Device, Engine, Handshake, OutOfMemory, Status, Stop, TickEngine};
 const CHECKPOINT_CYCLES: u64 = 1 << 24;
 
 /// An engine to be checked.
-pub struct Contender<'a> {
+#[allow(clippy::type_complexity)]
+pub struct Contender<'a, E> {
     /// What to call it.
     pub name: &'a str,
+    /// It is followed no further than this, for it may be far slower than the tick engine.
+    pub max_cycles: u64,
     /// Makes it anew, just out of reset. Bisecting starts it many times.
-    pub start: &'a dyn Fn() -> Result<Box<dyn Engine + 'a>, OutOfMemory>,
+    pub start: Box<dyn Fn() -> Result<Box<dyn Engine + 'a>, E> + 'a>,
 }
 
 /// Where an engine parted from the tick engine.
@@ -50,13 +53,13 @@ pub enum Verdict {
 ///
 /// Input comes from `device`, once, as the program asks for it; output is compared and dropped.
 /// `keep_going` hears of each good checkpoint, and may end the comparison there as paused.
-pub fn verify<D: Device>(
+pub fn verify<D: Device, E: From<OutOfMemory>>(
     program: &Program,
-    contenders: &[Contender<'_>],
+    contenders: &[Contender<'_, E>],
     max_cycles: u64,
     device: &mut D,
     mut keep_going: impl FnMut(&mut D, &Status) -> bool,
-) -> Result<Verdict, OutOfMemory> {
+) -> Result<Verdict, E> {
     let tape_cells = program.machine().tape_cells;
     let mut input = Input { device, bytes: Vec::new(), ended: false };
     let mut reference = Runner::new(Box::new(TickEngine::new(program)?));
@@ -68,13 +71,17 @@ pub fn verify<D: Device>(
     loop {
         let agreed = checkpoints.last().copied().unwrap_or(0);
         let stretch = agreed.min(CHECKPOINT_CYCLES).max(tape_cells / 16).max(1);
-        let next = agreed.saturating_add(stretch).min(max_cycles);
+        let ends =
+            contenders.iter().map(|contender| contender.max_cycles).filter(|&end| end > agreed);
+        let next = ends.fold(agreed.saturating_add(stretch).min(max_cycles), u64::min);
         reference.advance(next, &mut input);
         let status = reference.engine.status();
         if reference.stop == Stop::Paused {
             return Ok(Verdict::Agreed(Stop::Paused, status));
         }
-        for (runner, contender) in runners.iter_mut().zip(contenders) {
+        for (runner, contender) in
+            runners.iter_mut().zip(contenders).filter(|pair| pair.1.max_cycles >= next)
+        {
             runner.advance(next, &mut input);
             if let Some(difference) = runner.difference(&reference, tape_cells) {
                 let found = Divergence {
@@ -99,13 +106,13 @@ pub fn verify<D: Device>(
 
 /// Narrows `found` down to one cycle. The contender goes through the same checkpoints each
 /// time, because what it compiles, and so whether it errs, can depend on where it was stopped.
-fn bisect(
+fn bisect<E: From<OutOfMemory>>(
     program: &Program,
-    contender: &Contender<'_>,
+    contender: &Contender<'_, E>,
     checkpoints: &[u64],
     mut found: Divergence,
     input: &mut Input<'_, impl Device>,
-) -> Result<Divergence, OutOfMemory> {
+) -> Result<Divergence, E> {
     let mut agreed = checkpoints.last().copied().unwrap_or(0);
     let mut before = Runner::new(Box::new(TickEngine::new(program)?));
     before.advance(agreed, input);
@@ -166,11 +173,14 @@ impl<E: Engine + ?Sized> Runner<E> {
             (tick != other).then(|| format!("{what}: {other:?}, where tick has {tick:?}"))
         }
         let (a, b) = (tick.engine.status(), self.engine.status());
-        differ("result", tick.stop, self.stop)
+        self.engine
+            .failure()
+            .or_else(|| differ("result", tick.stop, self.stop))
             .or_else(|| differ("counts", a.counts, b.counts))
             .or_else(|| differ("state", a.state, b.state))
             .or_else(|| differ("code head", a.code_head, b.code_head))
             .or_else(|| differ("data head", a.data_head, b.data_head))
+            .or_else(|| differ("phase", a.phase, b.phase))
             .or_else(|| differ("scan depth", a.depth, b.depth))
             .or_else(|| differ("bytes read", tick.bytes_read, self.bytes_read))
             .or_else(|| differ("bytes written", tick.output.length, self.output.length))
@@ -181,6 +191,8 @@ impl<E: Engine + ?Sized> Runner<E> {
                 let index = (0..tape_cells as usize).find(|&i| values(i).0 != values(i).1)?;
                 differ(&format!("cell {index}"), values(index).0, values(index).1)
             })
+            .or_else(|| differ("the cell under the head", a.cell, b.cell))
+            .or_else(|| self.engine.failure())
     }
 }
 

@@ -109,10 +109,10 @@ impl Tape<u32> for SlowTape {
         self.1 = self.1.saturating_sub(1);
     }
     fn read(&self) -> u32 {
-        assert!(self.ready());
         self.0.read()
     }
     fn write(&mut self, value: u32) {
+        assert!(self.ready());
         self.0.write(value);
     }
     fn step(&mut self, distance: isize) -> Result<(), OffTape> {

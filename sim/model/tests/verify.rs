@@ -11,8 +11,9 @@ fn program(source: &str, machine: &str) -> Program {
 
 /// Compares the tick engine with itself on another program or machine.
 fn compare(right: &Program, wrong: &Program) -> Verdict {
-    let start = || Ok(Box::new(TickEngine::new(wrong)?) as Box<dyn Engine>);
-    let contenders = [Contender { name: "other", start: &start }];
+    let start =
+        || Ok::<_, bfsim_model::OutOfMemory>(Box::new(TickEngine::new(wrong)?) as Box<dyn Engine>);
+    let contenders = [Contender { name: "other", max_cycles: u64::MAX, start: Box::new(start) }];
     verify(right, &contenders, 1 << 20, &mut Buffers::new(b"ab"), |_, _| true).unwrap()
 }
 

@@ -136,7 +136,7 @@ impl Registers {
                 .write(ports.data.read().wrapping_add_signed(signed_count) & options.cell_mask);
         } else if opcode < Symbol::Open as u8 {
             if ports.data.step(signed_count as isize).is_err() {
-                self.state = State::Faulted;
+                (self.state, self.phase) = (State::Faulted, 0);
                 return Activity::Execute(0);
             }
         } else if opcode < Symbol::Output as u8 {

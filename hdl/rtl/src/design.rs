@@ -1,0 +1,114 @@
+//! A machine that the circuits can be, with every size fixed.
+
+use bfsim_spec::{Core, Machine, Program, ValueError, Word};
+
+use crate::kit::bits_for;
+
+/// Why no circuit implements a machine.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DesignError {
+    /// The machine's own description is wrong.
+    #[error(transparent)]
+    Machine(#[from] ValueError),
+    /// A memory is beyond any FPGA, and beyond what Verilog simulators must accept.
+    #[error(
+        "no circuit implements {size} {option}: its memories are block RAM, of at most 2^24 words; \
+         choose fewer --{option}"
+    )]
+    TooLarge {
+        /// The machine's option.
+        option: &'static str,
+        /// Its value.
+        size: u64,
+    },
+}
+
+/// A machine to be built as circuits, perhaps with a program in ROM.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Design {
+    machine: Machine,
+    code_words: u64,
+    rom: Option<Vec<u8>>,
+}
+
+/// The width of each kind of bus, in bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Widths {
+    pub(crate) word: usize,
+    pub(crate) count: usize,
+    pub(crate) cell: usize,
+    pub(crate) code_head: usize,
+    pub(crate) code_length: usize,
+    pub(crate) data_head: usize,
+    pub(crate) depth: usize,
+    pub(crate) phase: usize,
+    pub(crate) stack_pointer: usize,
+}
+
+impl Design {
+    const MAX_MEMORY_WORDS: u64 = 1 << 24;
+    const DEFAULT_CODE_WORDS: u64 = 16_384;
+
+    /// `machine`, with RAM for its code: 16,384 words, unless it says how many.
+    pub fn new(machine: &Machine) -> Result<Self, DesignError> {
+        Self::sized(machine, Self::DEFAULT_CODE_WORDS)
+    }
+
+    /// The machine of `program`, with RAM for its code: enough, unless it says how much.
+    pub fn fitting(program: &Program) -> Result<Self, DesignError> {
+        Self::sized(program.machine(), program.words().len().max(1) as u64)
+    }
+
+    /// As [`Design::fitting`], with the program in ROM.
+    pub fn with_rom(program: &Program) -> Result<Self, DesignError> {
+        let rom = program.words().iter().map(|&word| program.machine().encode(word)).collect();
+        Ok(Self { rom: Some(rom), ..Self::fitting(program)? })
+    }
+
+    fn sized(machine: &Machine, default_code_words: u64) -> Result<Self, DesignError> {
+        machine.validate()?;
+        let code_words = machine.code_words.unwrap_or(default_code_words);
+        for (option, size) in [("tape-cells", machine.tape_cells), ("code-words", code_words)] {
+            if size > Self::MAX_MEMORY_WORDS {
+                return Err(DesignError::TooLarge { option, size });
+            }
+        }
+        let mut machine = machine.clone();
+        machine.code_words = Some(code_words);
+        Ok(Self { machine, code_words, rom: None })
+    }
+
+    /// The machine, with the length of its code tape filled in.
+    pub fn machine(&self) -> &Machine {
+        &self.machine
+    }
+
+    /// The length of the code tape.
+    pub fn code_words(&self) -> u64 {
+        self.code_words
+    }
+
+    pub(crate) fn rom(&self) -> Option<&[u8]> {
+        self.rom.as_deref()
+    }
+
+    pub(crate) fn widths(&self) -> Widths {
+        let machine = &self.machine;
+        let timing = machine.timing;
+        let longest_word = timing.symbols.0.into_iter().fold(timing.scanned_word, u16::max);
+        // Each level of nesting takes two words.
+        let deepest = (self.code_words / 2).max(1);
+        Widths {
+            word: machine.word_bits() as usize,
+            count: if machine.core == Core::Rle { bits_for(Word::MAX_COUNT.into()) } else { 1 },
+            cell: machine.cell_bits.bits() as usize,
+            code_head: bits_for(self.code_words - 1),
+            code_length: bits_for(self.code_words),
+            data_head: bits_for(machine.tape_cells - 1),
+            depth: bits_for(deepest),
+            phase: bits_for(u64::from(longest_word) - 1),
+            stack_pointer: bits_for(machine.stack_depth.min(deepest) - 1),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The computer as a Verilog file that drops into someone's own design.
+
+use bfsim_spec::{Core, Symbol, Timing};
+
+use crate::{
+    Design, ModuleName,
+    computer::Computer,
+    verilog::{self, Written, comment_text},
+};
+
+/// What the file's header says of each port that the module has.
+const PORTS: [(&str, &str); 25] = [
+    ("clock", "everything happens on its rising edge"),
+    ("reset", "high for a clock or more; then the tape is cleared, a cell a clock"),
+    ("code_write", "during reset only: stores code_word at code_address"),
+    ("code_address", "where to store it"),
+    ("code_word", "a word as `bfsim asm` writes it"),
+    ("code_length", "the program's words; keep it steady from the end of reset"),
+    ("in_valid", "in_data, or in_end, is on offer"),
+    ("in_end", "with in_valid: the input has ended"),
+    ("in_data", "the byte for `,`"),
+    ("in_ready", "the core waits at a `,`; it takes the offer when both are high"),
+    ("out_valid", "the core waits at a `.`; it stays high, and out_data steady, until taken"),
+    ("out_data", "the byte from `.`"),
+    ("out_ready", "takes the byte when both are high"),
+    ("counted", "this clock is one of the cycles that bfsim counts"),
+    ("halted", "the program has ended; high until reset"),
+    ("faulted", "the head would have left the tape; high until reset"),
+    ("trace_state", "0 clear, 1 execute, 2 scan forward, 3 scan backward, 4 halted, 5 faulted"),
+    ("trace_code_head", "the address of the word under the code head"),
+    ("trace_data_head", "the number of the cell under the data head"),
+    ("trace_cell", "that cell's value"),
+    ("trace_depth", "the unmatched brackets of a scan"),
+    ("trace_phase", "cycles already spent on this word"),
+    ("trace_steps", "source symbols that retire on this clock"),
+    ("trace_write", "the tape is written on this clock"),
+    ("trace_wrap", "the head goes round the ring on this clock"),
+];
+
+impl Design {
+    /// One Verilog-2005 file whose top module is this computer. It needs no other file.
+    pub fn verilog(&self, name: &ModuleName) -> String {
+        let written = self.written(name);
+        let described = written.ports.iter().map(|port| {
+            let meaning =
+                PORTS.iter().find(|entry| entry.0 == port.name).map_or("", |entry| entry.1);
+            format!("  {:<4}{:<16}{meaning}\n", if port.is_input { "in" } else { "out" }, port.name)
+        });
+        let header = format!(
+            "The module {name}: a Brainfuck computer, written by bfsim {}.\n\n{}\n\
+             Ports (those named trace_ may be left open):\n{}",
+            env!("CARGO_PKG_VERSION"),
+            self.summary(),
+            described.collect::<String>()
+        );
+        verilog::file(&header, &written.modules)
+    }
+
+    pub(crate) fn written(&self, name: &ModuleName) -> Written {
+        verilog::write(&Computer::new(self, false), name)
+            .expect("the computer keeps the kit's rules")
+    }
+
+    /// The machine, for the head of a file.
+    pub(crate) fn summary(&self) -> String {
+        let machine = self.machine();
+        let for_each_symbol = |value: &dyn Fn(Symbol) -> u16| {
+            Symbol::ALL.map(|symbol| format!("{} {}", symbol.to_char(), value(symbol))).join("   ")
+        };
+        let code = match self.rom() {
+            Some(words) => format!("ROM, holding a program of {}", words.len()),
+            None => "RAM".to_owned(),
+        };
+        let cycles = if machine.timing == Timing::default() {
+            "one for each word, executed or scanned".to_owned()
+        } else {
+            let executed = for_each_symbol(&|symbol| machine.timing.symbols[symbol]);
+            format!("{executed}   scanned word {}", machine.timing.scanned_word)
+        };
+        let core = match machine.core {
+            Core::Stack => format!("stack, for loops nested up to {} deep", machine.stack_depth),
+            Core::Rle => {
+                "rle: a word's low 3 bits are its opcode, the rest its count less one".to_owned()
+            }
+            Core::Scan => "scan".to_owned(),
+        };
+        [
+            format!("Machine \"{}\":", comment_text(&machine.name)),
+            format!("  core        {core}"),
+            format!(
+                "  code-words  {} of {} bits, in {code}",
+                self.code_words(),
+                machine.word_bits()
+            ),
+            format!("  tape-cells  {} of {} bits", machine.tape_cells, machine.cell_bits),
+            format!("  edge        {}", machine.edge),
+            format!("  eof         {}", machine.eof),
+            format!("  code-end    {}", machine.code_end),
+            format!("  opcodes     {}", for_each_symbol(&|symbol| machine.opcodes[symbol].into())),
+            format!("  cycles      {cycles}\n"),
+        ]
+        .join("\n")
+    }
+
+    /// Verilog that declares a net for each port, and wires an instance called `dut` to them.
+    /// The inputs are registers that start at zero, except `clock`, which the caller declares.
+    pub fn instantiation(&self, name: &ModuleName) -> String {
+        let ports = self.written(name).ports;
+        let nets = ports.iter().filter(|port| port.name != "clock").map(|port| {
+            let (kind, start) = if port.is_input { ("reg ", " = 0") } else { ("wire", "") };
+            format!("    {kind} {}{}{start};\n", port.range, port.name)
+        });
+        let connections: Vec<String> =
+            ports.iter().map(|port| format!("        .{0}({0})", port.name)).collect();
+        format!(
+            "{}\n    {name} dut (\n{}\n    );",
+            nets.collect::<String>(),
+            connections.join(",\n")
+        )
+    }
+}

@@ -1,0 +1,96 @@
+//! Synchronous memory with one port, in the form that synthesis tools map to block RAM.
+//!
+//! Ports: `address`, `write` and `write_data` in; `read_data` out.
+//! Latency: `read_data` shows an address one clock after it was given.
+//! Hazard: a clock that writes does not read, and `read_data` keeps its value. That is what the
+//! iCE40's single-port RAM does, and it spares every other device a bypass.
+
+use std::fmt::Write;
+
+use super::*;
+
+#[derive(Clone, Debug, LogicBlock)]
+pub(crate) struct Memory {
+    pub(crate) clock: Signal<In, Clock>,
+    pub(crate) address: Bus<In>,
+    pub(crate) write: Signal<In, Bit>,
+    pub(crate) write_data: Bus<In>,
+    pub(crate) read_data: Bus<Out>,
+    // rust-hdl passes over fields that start with an underscore.
+    _contents: Vec<u32>,
+    /// For a ROM, how many words its Verilog must spell out.
+    _rom_words: Option<usize>,
+}
+
+impl Memory {
+    /// RAM of `words` words, whose contents start unknown in hardware.
+    pub(crate) fn ram(words: u64, word_bits: usize) -> Self {
+        Self {
+            clock: Signal::default(),
+            address: Bus::new(bits_for(words - 1)),
+            write: Signal::default(),
+            write_data: Bus::new(word_bits),
+            read_data: Bus::new(word_bits),
+            // An address has at least one bit.
+            _contents: vec![0; words.max(2) as usize],
+            _rom_words: None,
+        }
+    }
+
+    /// ROM of `words` words, which start with `contents`.
+    pub(crate) fn rom(words: u64, word_bits: usize, contents: &[u8]) -> Self {
+        let mut rom =
+            Self { _rom_words: Some(contents.len().max(1)), ..Self::ram(words, word_bits) };
+        rom._contents.iter_mut().zip(contents).for_each(|(word, &value)| *word = value.into());
+        rom
+    }
+
+    pub(crate) fn contents(&self) -> &[u32] {
+        &self._contents
+    }
+
+    /// Lets a simulation start in the middle of a run.
+    pub(crate) fn contents_mut(&mut self) -> &mut [u32] {
+        &mut self._contents
+    }
+}
+
+impl Logic for Memory {
+    #[inline]
+    fn update(&mut self) {
+        if self.clock.pos_edge() {
+            let word = &mut self._contents[self.address.val().0 as usize];
+            if self.write.val() && self._rom_words.is_none() {
+                *word = self.write_data.val().0 as u32;
+            } else {
+                self.read_data.next = Value((*word).into());
+            }
+        }
+    }
+
+    fn connect(&mut self) {
+        self.read_data.connect();
+    }
+
+    fn hdl(&self) -> Verilog {
+        let bits = self.read_data.bits();
+        let mut text =
+            format!("reg [{}:0] contents [0:{}];\n\n", bits - 1, self._contents.len() - 1);
+        let Some(rom_words) = self._rom_words else {
+            return Verilog::Custom(
+                text + "always @(posedge clock)\n    \
+                        if (write) contents[address] <= write_data;\n    \
+                        else read_data <= contents[address];",
+            );
+        };
+        // Yosys takes time quadratic in the length of one `initial` block.
+        for (row, words) in self._contents[..rom_words].chunks(4).enumerate() {
+            text.push_str("initial begin");
+            for (column, word) in words.iter().enumerate() {
+                let _ = write!(text, " contents[{}] = {bits}'h{word:x};", row * 4 + column);
+            }
+            text.push_str(" end\n");
+        }
+        Verilog::Custom(text + "\nalways @(posedge clock) read_data <= contents[address];")
+    }
+}

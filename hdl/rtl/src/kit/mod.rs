@@ -1,0 +1,37 @@
+//! The parts that circuits are built from: rust-hdl's, and buses whose width is chosen at run time.
+//!
+//! Rules for a kernel, all of which the Verilog writer enforces:
+//! - A signal is a `Bit`, a `LogicState` enum or a [`Bus`].
+//! - A signal gets a value on every path, and is read only after its last assignment.
+//! - Only signals are sliced or shifted right, and only by constants.
+//! - There is one clock.
+
+mod bus;
+mod memory;
+mod value;
+
+pub(crate) use bus::{Bus, Register, bits_for};
+pub(crate) use memory::Memory;
+pub(crate) use rust_hdl::prelude::{
+    Atom, AtomKind, Bit, Bits, Block, Clock, Constant, DFF, Direction, In, Local, Logic,
+    LogicBlock, LogicState, Out, Probe, Signal, Synth, ToBits, TypeDescriptor, TypeKind, VCDValue,
+    Verilog, VerilogLiteral, ast, block, clock, clog2, dff_setup, hdl_gen, logic, probe, synth,
+    type_descriptor,
+};
+pub(crate) use value::Value;
+
+/// A number that is fixed when the circuit is built.
+pub(crate) fn number(value: impl Into<u64>) -> Constant<Value> {
+    Constant::new(Value(value.into()))
+}
+
+/// Lets changes ripple through a circuit until it is still.
+#[inline]
+pub(crate) fn settle(circuit: &mut impl Block) {
+    const MAX_DELTAS: usize = 100;
+    let is_still = |_| {
+        circuit.update_all();
+        !circuit.has_changed()
+    };
+    assert!((0..MAX_DELTAS).any(is_still), "the circuit has a combinational loop");
+}

@@ -1,0 +1,60 @@
+//! A self-checking testbench for a program in ROM.
+
+use bfsim_model::{State, Status};
+
+use crate::{Design, ModuleName, verilog};
+
+/// What a run read, wrote and came to, as another engine found it.
+#[derive(Clone, Copy, Debug)]
+pub struct Expectation<'a> {
+    /// The bytes that it read.
+    pub input: &'a [u8],
+    /// The bytes that it wrote.
+    pub output: &'a [u8],
+    /// The machine when it stopped, or was stopped.
+    pub end: Status,
+}
+
+/// A memory that holds `bytes`, and one more so that it is never empty.
+fn table(name: &str, bytes: &[u8]) -> String {
+    let padded = [bytes, &[0]].concat();
+    let rows = padded.chunks(4).enumerate().map(|(row, bytes)| {
+        let words = bytes
+            .iter()
+            .zip(row * 4..)
+            .map(|(byte, index)| format!(" {name}[{index}] = 8'h{byte:02x};"));
+        format!("    initial begin{} end\n", words.collect::<String>())
+    });
+    format!("    reg [7:0] {name} [0:{}];\n{}", bytes.len(), rows.collect::<String>())
+}
+
+impl Design {
+    /// A Verilog-2005 module `NAME_tb` that runs the program in ROM, with I/O that stalls at
+    /// random, and checks its output, its cycles and how it ends.
+    pub fn testbench(&self, name: &ModuleName, expected: &Expectation<'_>) -> String {
+        let Status { state, counts, .. } = expected.end;
+        let module = include_str!("testbench.v")
+            .replace("@CYCLES@", &counts.cycles.to_string())
+            .replace("@HALTS@", &u8::from(state == State::Halted).to_string())
+            .replace("@FAULTS@", &u8::from(state == State::Faulted).to_string())
+            .replace("@TAPE_CELLS@", &self.machine().tape_cells.to_string())
+            .replace("@INPUT_BYTES@", &expected.input.len().to_string())
+            .replace("@OUTPUT_BYTES@", &expected.output.len().to_string())
+            .replace("@NAME@", &name.to_string())
+            .replace("@DUT@", &self.instantiation(name))
+            .replace(
+                "@TABLES@",
+                &format!(
+                    "{}\n{}",
+                    table("given", expected.input),
+                    table("expected", expected.output)
+                ),
+            );
+        let header = format!(
+            "A testbench for {name}, written by bfsim. It prints PASS, or FAIL and the reason.\n\n  \
+             iverilog -o {name}_tb {name}_tb.v {name}.v && vvp {name}_tb\n  \
+             verilator --binary {name}_tb.v {name}.v && obj_dir/V{name}_tb"
+        );
+        verilog::file(&header, &module)
+    }
+}

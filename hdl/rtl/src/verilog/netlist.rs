@@ -1,0 +1,124 @@
+//! Turns a circuit's scopes into modules that hold only what its outputs depend on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    expr::Expr,
+    hierarchy::{Scope, Type, Wire},
+    kernel::{Flaw, Kernel, net_name},
+};
+use crate::kit::{AtomKind, Verilog};
+
+/// A block, with its constants folded through it and its children.
+pub(super) struct Module<'a> {
+    pub(super) scope: &'a Scope,
+    /// The value of each signal that the kernel drives, by its rust-hdl path.
+    pub(super) values: BTreeMap<String, Expr>,
+    /// The children that are not registers.
+    pub(super) instances: Vec<Module<'a>>,
+    /// The names of the nets, ports too, that are needed.
+    pub(super) live: BTreeSet<String>,
+}
+
+impl<'a> Module<'a> {
+    pub(super) fn top(scope: &'a Scope) -> Result<Self, Flaw> {
+        let mut module = Self::fold(scope, BTreeMap::new())?;
+        scope.wires(AtomKind::OutputParameter).for_each(|port| module.need(&port.name));
+        Ok(module)
+    }
+
+    /// `tied` holds the inputs that the parent keeps constant.
+    fn fold(scope: &'a Scope, mut tied: BTreeMap<String, u64>) -> Result<Self, Flaw> {
+        let mut module =
+            Self { scope, values: BTreeMap::new(), instances: Vec::new(), live: BTreeSet::new() };
+        let Verilog::Combinatorial(body) = &scope.code else { return Ok(module) };
+        // A constant into a child can make a constant come out of it.
+        loop {
+            module.values = Kernel::read(scope, body, &tied)
+                .map_err(|flaw| format!("in `{}`: {flaw}", scope.name))?;
+            module.instances.clear();
+            let known = tied.len();
+            for child in scope.children.iter().filter(|child| !child.is_register) {
+                let constant_input = |port: &Wire| {
+                    Some((port.name.clone(), module.input(child, port).constant_in(port.width)?))
+                };
+                let instance = Self::fold(
+                    child,
+                    child.wires(AtomKind::InputParameter).filter_map(constant_input).collect(),
+                )?;
+                tied.extend(child.wires(AtomKind::OutputParameter).filter_map(|port| {
+                    Some((
+                        format!("{}${}", child.name, port.name),
+                        instance.values.get(&port.name)?.constant_in(port.width)?,
+                    ))
+                }));
+                module.instances.push(instance);
+            }
+            if tied.len() == known {
+                return module.check_clocks().map(|()| module);
+            }
+        }
+    }
+
+    fn check_clocks(&self) -> Result<(), Flaw> {
+        for child in &self.scope.children {
+            for port in child.wires.iter().filter(|port| port.of == Type::Clock) {
+                if !matches!(self.input(child, port), Expr::Signal { name, .. } if name == "clock")
+                {
+                    return Err(format!("`{}` must run on `clock`", child.name));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// What the kernel drives an input of one of its children with.
+    pub(super) fn input(&self, child: &Scope, port: &Wire) -> &Expr {
+        &self.values[&format!("{}${}", child.name, port.name)]
+    }
+
+    /// Marks a net as needed, and all that it depends on.
+    fn need(&mut self, net: &str) {
+        if !self.live.insert(net.to_owned()) {
+            return;
+        }
+        let mut sources: Vec<String> = Vec::new();
+        let mut note = |name: &str| sources.push(name.to_owned());
+        if let Verilog::Custom(text) = &self.scope.code {
+            let words: BTreeSet<&str> =
+                text.split(|c: char| !c.is_alphanumeric() && c != '_').collect();
+            self.scope
+                .wires
+                .iter()
+                .filter(|port| words.contains(port.name.as_str()))
+                .for_each(|port| note(&port.name));
+        } else if let Some(value) = self.values.get(net) {
+            value.signals(&mut note);
+        } else if let Some(next) = self.values.get(&format!("{net}$d")) {
+            next.signals(&mut note);
+            note("clock");
+        }
+        for instance in &mut self.instances {
+            let child = instance.scope;
+            let path = |port: &Wire| format!("{}${}", child.name, port.name);
+            if let Some(port) =
+                child.wires(AtomKind::OutputParameter).find(|port| net_name(&path(port)) == net)
+            {
+                instance.need(&port.name);
+                let needed = child
+                    .wires(AtomKind::InputParameter)
+                    .filter(|port| instance.live.contains(&port.name));
+                needed.for_each(|port| self.values[&path(port)].signals(&mut note));
+            }
+        }
+        sources.iter().for_each(|source| self.need(source));
+    }
+
+    /// The ports that are needed, in the order of the block's fields.
+    pub(super) fn ports(&self) -> impl Iterator<Item = &Wire> {
+        self.scope
+            .wires
+            .iter()
+            .filter(|wire| wire.kind.is_parameter() && self.live.contains(&wire.name))
+    }
+}

@@ -1,0 +1,130 @@
+//! `bfsim verilog -o DIR [PROGRAM]`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use bfsim_fast::FastEngine;
+use bfsim_model::{Device, Engine, Handshake, MAX_CYCLES, Stop};
+use bfsim_rtl::{Design, Expectation, ModuleName};
+use bfsim_spec::Program;
+
+use crate::{
+    console::{Console, ConsoleArgs},
+    exit::{Exit, say},
+    files::{self, Destination},
+    program::ProgramArgs,
+    units::counted,
+};
+
+/// Where a testbench stops, unless `--max-cycles` says: about a minute under Verilator.
+const TESTBENCH_CYCLES: u64 = 500_000_000;
+/// A testbench spells out every byte, so it stops before it gets unwieldy.
+const TESTBENCH_BYTES: usize = 1 << 18;
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("program", |arg| arg.required(false).help("A program to put in ROM; without one, the code tape is RAM with a write port")),
+    mut_arg("max_cycles", |arg| arg.help("End the testbench after N cycles [default: 5e8]")),
+    after_help = "Examples:
+  bfsim verilog -o out --code-words 4K --tape-cells 2K
+  bfsim verilog -o out --name hello --testbench hello.b"
+)]
+pub(crate) struct Args {
+    /// The folder to write NAME.v in; it is made if need be
+    #[arg(long, short, value_name = "DIR")]
+    output: PathBuf,
+    /// The name of the module and its file
+    #[arg(long, default_value_t)]
+    name: ModuleName,
+    /// Also write NAME_tb.v, which checks the program's output and cycles
+    #[arg(long, requires = "program")]
+    testbench: bool,
+    #[command(flatten)]
+    console: ConsoleArgs,
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Exit> {
+    let loaded = args.program.load_if_given()?;
+    let design = match &loaded {
+        Some(loaded) => Design::with_rom(loaded.program())?,
+        None => Design::new(&args.program.machine()?)?,
+    };
+    let name = &args.name;
+    let mut outputs: Vec<(String, String)> = vec![(format!("{name}.v"), design.verilog(name))];
+    if let Some(loaded) = loaded.filter(|_| args.testbench) {
+        match testbench(loaded.program(), &design, args)? {
+            Ok(text) => outputs.push((format!("{name}_tb.v"), text)),
+            Err(interrupted) => return Ok(interrupted),
+        }
+    }
+    files::make_folder(&args.output)?;
+    let mut inputs = args.program.files();
+    inputs.extend(args.console.input.as_deref());
+    let paths: Vec<PathBuf> = outputs.iter().map(|(file, _)| args.output.join(file)).collect();
+    let destinations: Vec<Destination> =
+        paths.iter().map(|path| Destination::new(path, &inputs)).collect::<Result<_>>()?;
+    for (destination, (_, text)) in destinations.iter().zip(&outputs) {
+        destination.write(|out| out.write_all(text.as_bytes()))?;
+    }
+    files::print(|out| paths.iter().try_for_each(|path| writeln!(out, "{}", files::shown(path))))?;
+    Ok(Exit::Success)
+}
+
+/// Runs the program to learn what the testbench is to expect.
+fn testbench(program: &Program, design: &Design, args: &Args) -> Result<Result<String, Exit>> {
+    let limit = Some(args.console.max_cycles).filter(|&cycles| cycles != MAX_CYCLES);
+    let mut engine = FastEngine::new(program)?;
+    let mut console = Console::open(&args.console)?;
+    let (mut input, mut output): (Vec<u8>, Vec<u8>) = Default::default();
+    let stop = console.drive(|console, pause| {
+        let mut recorder = Recorder { console, input: &mut input, output: &mut output };
+        let stop = engine.run(limit.unwrap_or(TESTBENCH_CYCLES), &mut recorder, pause);
+        let is_full = stop == Stop::Paused && recorder.is_full();
+        Ok((if is_full { Stop::Limit } else { stop }, engine.status().counts.cycles))
+    })?;
+    console.close().context("cannot run the program for its testbench")?;
+    if let Some(signal) = console.interrupts.signal() {
+        return Ok(Err(Exit::Signal(signal)));
+    }
+    let end = engine.status();
+    if stop == Stop::Limit {
+        say(format_args!(
+            "the program has not ended, so the testbench checks its first {}",
+            counted(end.counts.cycles, "cycle")
+        ));
+    }
+    Ok(Ok(design.testbench(&args.name, &Expectation { input: &input, output: &output, end })))
+}
+
+/// Keeps what the program reads from the console, and what it writes.
+struct Recorder<'a> {
+    console: &'a mut Console,
+    input: &'a mut Vec<u8>,
+    output: &'a mut Vec<u8>,
+}
+
+impl Recorder<'_> {
+    fn is_full(&self) -> bool {
+        self.input.len() + self.output.len() >= TESTBENCH_BYTES
+    }
+}
+
+impl Device for Recorder<'_> {
+    fn input(&mut self) -> Handshake<Option<u8>> {
+        let answer = if self.is_full() { Handshake::Pause } else { self.console.input() };
+        if let Handshake::Done(byte) = answer {
+            self.input.extend(byte);
+        }
+        answer
+    }
+
+    fn output(&mut self, byte: u8) -> Handshake<()> {
+        if self.is_full() {
+            return Handshake::Pause;
+        }
+        self.output.push(byte);
+        Handshake::Done(())
+    }
+}

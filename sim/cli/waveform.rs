@@ -1,0 +1,87 @@
+//! `--vcd`: the fast engine runs up to the window, a slow one through it, and the fast one on.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bfsim_fast::FastEngine;
+use bfsim_model::{Engine, Stop, TickEngine};
+use bfsim_probe::Waveform;
+use bfsim_rtl::{Design, RtlEngine};
+use bfsim_spec::parse_count;
+
+use crate::{
+    console::Console,
+    engines::EngineKind,
+    exit::say,
+    files::Destination,
+    program::Loaded,
+    units::{counted, grouped},
+};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Waveform")]
+pub(crate) struct WaveformArgs {
+    /// Write a waveform for GTKWave or Surfer, from the tick or the rtl engine
+    #[arg(long, value_name = "FILE")]
+    pub(crate) vcd: Option<PathBuf>,
+    /// Start it after N cycles, which the fast engine runs [default: 0]
+    #[arg(long, value_name = "N", value_parser = parse_count, requires = "vcd")]
+    vcd_from: Option<u64>,
+    /// End it after N more [default: at the end of the run]
+    #[arg(long, value_name = "N", value_parser = parse_count, requires = "vcd")]
+    vcd_cycles: Option<u64>,
+}
+
+/// Runs the whole program, and writes its window to `file`.
+pub(crate) fn run<'a>(
+    args: &WaveformArgs,
+    file: &Destination,
+    loaded: &'a Loaded<'_>,
+    kind: EngineKind,
+    max_cycles: u64,
+    console: &mut Console,
+) -> Result<(Box<dyn Engine + 'a>, Stop)> {
+    let program = loaded.program();
+    if kind == EngineKind::Rtl {
+        Design::fitting(program)?;
+    }
+    let start = args.vcd_from.unwrap_or(0);
+    let end =
+        args.vcd_cycles.map_or(max_cycles, |cycles| start.saturating_add(cycles).min(max_cycles));
+    let mut before = FastEngine::new(program)?;
+    let mut stop = console.run(&mut before, start.min(max_cycles));
+    let reached = before.status().counts.cycles;
+    if reached < start && stop != Stop::Paused {
+        console.progress.end_line();
+        say(format_args!(
+            "the run ends after {}, before --vcd-from {}; the waveform holds only its last state",
+            counted(reached, "cycle"),
+            grouped(start)
+        ));
+    }
+
+    let mut during: Box<dyn Engine> = match kind {
+        EngineKind::Rtl => Box::new(RtlEngine::resume(program, &before)?),
+        _ => Box::new(TickEngine::resume(program, &before)?),
+    };
+    drop(before);
+    let positions = loaded.positions();
+    file.write(|out| {
+        let mut waveform = Waveform::new(out, program, &positions)?;
+        if stop == Stop::Limit {
+            stop = console.drive(|console, pause| {
+                Ok((
+                    waveform.record(&mut *during, end, console, pause)?,
+                    during.status().counts.cycles,
+                ))
+            })?;
+        }
+        waveform.finish(&*during)
+    })?;
+    if stop != Stop::Limit || end == max_cycles {
+        return Ok((during, stop));
+    }
+    let mut after = FastEngine::resume(program, &*during)?;
+    let stop = console.run(&mut after, max_cycles);
+    Ok((Box::new(after), stop))
+}

@@ -1,0 +1,179 @@
+//! The emitted computer behind the [`Engine`] interface. `harness.v` is the other end.
+
+use std::{
+    cell::RefCell,
+    collections::HashMap,
+    sync::atomic::{AtomicBool, Ordering},
+};
+
+use bfsim_model::{Counts, Device, Engine, Handshake, MAX_CYCLES, State, Status, Stop};
+use bfsim_rtl::{Design, ModuleName};
+use bfsim_spec::{Machine, Program};
+
+use crate::{Bench, Process, Simulator, SimulatorError};
+
+/// Cycles between two looks at the pause flag.
+const SLICE_CYCLES: u64 = 1 << 16;
+
+/// One machine's Verilog, compiled. It can run any program that fits.
+#[derive(Debug)]
+pub struct Simulation {
+    bench: Bench,
+    machine: Machine,
+}
+
+impl Simulation {
+    /// Compiles the file that `bfsim verilog` writes for `design`, which must have no ROM.
+    pub fn build(simulator: Simulator, design: &Design) -> Result<Self, SimulatorError> {
+        let (name, machine) = (ModuleName::default(), design.machine().clone());
+        let harness = include_str!("harness.v")
+            .replace("@DUT@", &design.instantiation(&name))
+            .replace("@TAPE_CELLS@", &machine.tape_cells.to_string());
+        Ok(Self { bench: Bench::build(simulator, &(design.verilog(&name) + &harness))?, machine })
+    }
+
+    /// Loads `program` through the code port, resets the computer and lets it clear its tape.
+    pub fn start(&self, program: &Program) -> Result<VerilogEngine, SimulatorError> {
+        Program::new(self.machine.clone(), program.words().to_vec())
+            .map_err(|error| SimulatorError(error.to_string()))?;
+        let mut process = self.bench.start()?;
+        process.send(&[0, program.words().len() as u64])?;
+        for &word in program.words() {
+            process.send(&[1, self.machine.encode(word).into()])?;
+        }
+        process.send(&[2, 0])?;
+        let status = parse_status(process.receive()?)?;
+        Ok(VerilogEngine {
+            status,
+            link: RefCell::new(Link { process, tape: None, failure: None }),
+        })
+    }
+}
+
+/// The engine that runs the emitted Verilog. If the simulator fails, it pauses for good.
+#[derive(Debug)]
+pub struct VerilogEngine {
+    status: Status,
+    /// Reading a cell may have to ask the simulator.
+    link: RefCell<Link>,
+}
+
+#[derive(Debug)]
+struct Link {
+    process: Process,
+    /// The cells that are not zero, once they have been fetched for this cycle.
+    tape: Option<HashMap<u64, u64>>,
+    failure: Option<SimulatorError>,
+}
+
+fn parse_status(line: (char, Vec<u64>)) -> Result<Status, SimulatorError> {
+    const STATES: [State; 5] =
+        [State::Execute, State::ScanForward, State::ScanBackward, State::Halted, State::Faulted];
+    let (
+        's',
+        &[
+            state @ 1..=5,
+            code_head,
+            data_head,
+            cell,
+            phase,
+            depth,
+            cycles,
+            scan_cycles,
+            io_wait_cycles,
+            steps,
+        ],
+    ) = (line.0, &line.1[..])
+    else {
+        return Err(SimulatorError(format!("the Verilog simulation gave no status, but {line:?}")));
+    };
+    Ok(Status {
+        state: STATES[state as usize - 1],
+        code_head: code_head as usize,
+        data_head: data_head as usize,
+        cell: cell as u32,
+        phase: phase as u16,
+        depth: depth as u32,
+        counts: Counts {
+            cycles,
+            scan_cycles,
+            memory_wait_cycles: 0,
+            io_wait_cycles,
+            steps: steps.into(),
+        },
+    })
+}
+
+impl Link {
+    fn run(&mut self, limit: u64, device: &mut dyn Device) -> Result<Status, SimulatorError> {
+        self.tape = None;
+        self.process.send(&[0, limit])?;
+        loop {
+            let line = self.process.receive()?;
+            let answer = match (line.0, &line.1[..]) {
+                ('i', []) => device.input(),
+                ('o', &[byte]) => match device.output(byte as u8) {
+                    Handshake::Done(()) => Handshake::Done(Some(0)),
+                    Handshake::Wait => Handshake::Wait,
+                    Handshake::Pause => Handshake::Pause,
+                },
+                _ => return parse_status(line),
+            };
+            self.process.send(&match answer {
+                Handshake::Done(Some(byte)) => [0, byte.into()],
+                Handshake::Wait => [1, 0],
+                Handshake::Pause => [2, 0],
+                Handshake::Done(None) => [3, 0],
+            })?;
+        }
+    }
+
+    fn fetch_tape(&mut self) -> Result<HashMap<u64, u64>, SimulatorError> {
+        self.process.send(&[1, 0])?;
+        let (_, numbers) = self.process.receive()?;
+        parse_status(self.process.receive()?)?;
+        Ok(numbers.chunks_exact(2).map(|pair| (pair[0], pair[1])).collect())
+    }
+}
+
+impl Engine for VerilogEngine {
+    fn run(&mut self, max_cycles: u64, device: &mut dyn Device, pause: &AtomicBool) -> Stop {
+        let (link, max_cycles) = (self.link.get_mut(), max_cycles.min(MAX_CYCLES));
+        let mut goal = self.status.counts.cycles;
+        loop {
+            let cycles = self.status.counts.cycles;
+            match self.status.state {
+                State::Halted => return Stop::Halted,
+                State::Faulted => return Stop::Fault,
+                _ if cycles >= max_cycles => return Stop::Limit,
+                _ if cycles < goal || link.failure.is_some() || pause.load(Ordering::Relaxed) => {
+                    return Stop::Paused;
+                }
+                _ => goal = max_cycles.min(cycles + SLICE_CYCLES),
+            }
+            match link.run(goal, device) {
+                Ok(status) => self.status = status,
+                Err(error) => link.failure = Some(error),
+            }
+        }
+    }
+
+    fn status(&self) -> Status {
+        self.status
+    }
+
+    fn cell(&self, index: usize) -> u32 {
+        let link = &mut *self.link.borrow_mut();
+        if link.tape.is_none() && link.failure.is_none() {
+            link.tape = link.fetch_tape().map_err(|error| link.failure = Some(error)).ok();
+        }
+        link.tape
+            .as_ref()
+            .and_then(|tape| tape.get(&(index as u64)))
+            .map_or(0, |&value| value as u32)
+    }
+
+    fn failure(&self) -> Option<String> {
+        self.link.borrow().failure.as_ref().map(ToString::to_string)
+    }
+}

@@ -1,0 +1,84 @@
+// Runs the computer for `VerilogEngine`. Every number is hexadecimal.
+//
+// It first reads the program: its length, then its words. After that it writes one of these
+// lines at a time, and reads the answer:
+//   s STATUS...   stopped.       "0 N": run up to cycle N. "1 0": write "t", then the tape.
+//   o BYTE, i     wants I/O.     "0 BYTE": done. "1 0": wait. "2 0": stop. "3 0": end of input.
+module harness (input wire clock);
+    localparam STDIN = 32'h8000_0000;
+    localparam STDOUT = 32'h8000_0001;
+
+@DUT@
+
+    reg [63:0] cycles = 0, scan_cycles = 0, io_wait_cycles = 0, steps = 0;
+    reg [63:0] limit = 0, answer = 0, argument = 0;
+    reg started = 0, loaded = 0, decided = 0;
+    integer index = 0, scanned = 0;
+
+    task ask;
+        begin
+            $fflush(STDOUT);
+            scanned = $fscanf(STDIN, "%h %h", answer, argument);
+            if (scanned != 2) begin
+                decided = 1;
+                $finish;
+            end
+        end
+    endtask
+
+    always @(negedge clock)
+        if (!loaded) begin
+            reset <= 1;
+            if (reset) begin
+                // "0 LENGTH", then "1 WORD" for each, then "2 0".
+                ask;
+                if (answer == 0) code_length <= argument;
+                code_write <= answer == 1;
+                code_word <= argument;
+                code_address <= index;
+                if (answer == 1) index = index + 1;
+                loaded = answer == 2;
+            end
+        end else if (reset) reset <= 0;
+        else begin
+            if (^{in_ready, out_valid, out_data, counted, halted, faulted, trace_state,
+                  trace_code_head, trace_data_head, trace_cell, trace_depth, trace_phase,
+                  trace_steps, trace_write, trace_wrap} === 1'bx)
+                $fdisplay(STDOUT, "an output is unknown after %0d cycles", cycles);
+            started = trace_state != 0;
+            decided = !started;
+            while (!decided)
+                if (halted || faulted || cycles >= limit) begin
+                    $fdisplay(STDOUT, "s %h %h %h %h %h %h %h %h %h %h", trace_state,
+                        trace_code_head, trace_data_head, trace_cell, trace_phase, trace_depth,
+                        cycles, scan_cycles, io_wait_cycles, steps);
+                    ask;
+                    if (answer == 0) limit = argument;
+                    else begin
+                        $fwrite(STDOUT, "t");
+                        for (index = 0; index < @TAPE_CELLS@; index = index + 1)
+                            if (dut.tape.memory.contents[index] !== 0)
+                                $fwrite(STDOUT, " %0h %h", index, dut.tape.memory.contents[index]);
+                        $fwrite(STDOUT, "\n");
+                    end
+                end else if (out_valid || in_ready) begin
+                    if (out_valid) $fdisplay(STDOUT, "o %h", out_data);
+                    else $fdisplay(STDOUT, "i");
+                    ask;
+                    out_ready <= answer == 0;
+                    in_valid <= answer == 0 || answer == 3;
+                    in_end <= answer == 3;
+                    in_data <= argument;
+                    if (answer == 2) limit = 0;
+                    else decided = 1;
+                end else decided = 1;
+        end
+
+    always @(posedge clock)
+        if (started) begin
+            if (counted) cycles <= cycles + 1;
+            else io_wait_cycles <= io_wait_cycles + 1;
+            if (trace_state != 1) scan_cycles <= scan_cycles + 1;
+            steps <= steps + trace_steps;
+        end
+endmodule

@@ -1,0 +1,23 @@
+//! Watches a run.
+//!
+//! ```
+//! use std::sync::atomic::AtomicBool;
+//!
+//! use bfsim_asm::Source;
+//! use bfsim_model::{Buffers, TickEngine};
+//! use bfsim_probe::Waveform;
+//! use bfsim_spec::Machine;
+//!
+//! let assembly = Source::parse(b"++[-]").assemble(&Machine::default())?;
+//! let (mut engine, mut file) = (TickEngine::new(assembly.program())?, Vec::new());
+//! let positions = assembly.positions();
+//! let mut waveform = Waveform::new(&mut file, assembly.program(), &positions)?;
+//! waveform.record(&mut engine, 100, &mut Buffers::new(b""), &AtomicBool::new(false))?;
+//! waveform.finish(&engine)?;
+//! assert!(String::from_utf8(file)?.contains("scan_backward"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod waveform;
+
+pub use waveform::Waveform;
