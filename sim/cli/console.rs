@@ -138,6 +138,9 @@ impl Console {
     pub(crate) fn close(&mut self) -> Result<()> {
         self.flush();
         self.progress.erase();
+        if self.interrupts.signal().is_some() {
+            self.progress.note_echo();
+        }
         self.error.take().map_or(Ok(()), Err)
     }
 

@@ -15,7 +15,10 @@ mod waveform;
 
 use std::{path::Path, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use clap::{
+    CommandFactory, Parser, Subcommand,
+    error::{ContextKind, ErrorKind},
+};
 
 use crate::{
     commands::{asm, disasm, machines, run, verify, verilog},
@@ -73,19 +76,25 @@ fn main() -> ExitCode {
     result.unwrap_or_else(|error| Exit::from_error(&error)).into()
 }
 
-/// A misspelt command is taken for the program, and clap then blames the word after it.
+/// Whatever is not a command is taken for the program, and clap then blames the word after it.
 fn blame_command(error: clap::Error) -> clap::Error {
-    let first = std::env::args_os().nth(1).unwrap_or_default().to_string_lossy().into_owned();
-    let looks_like_command = first.bytes().all(|byte| byte.is_ascii_alphabetic());
-    if !error.use_stderr() || first.is_empty() || !looks_like_command || Path::new(&first).is_file()
-    {
-        return error;
-    }
-    let command = Cli::command();
+    let mut command = Cli::command();
     let names: Vec<&str> =
         command.get_subcommands().map(clap::Command::get_name).chain(["help"]).collect();
-    match bfsim_spec::text::choose("command", &first, &names) {
-        Ok(_) => error,
-        Err(unknown) => Cli::command().error(ErrorKind::InvalidSubcommand, unknown),
-    }
+    let words: Vec<String> =
+        std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
+    let Some(first) = words.first().filter(|_| error.use_stderr()) else { return error };
+    let looks_like_command =
+        first.bytes().all(|byte| byte.is_ascii_alphabetic()) && !Path::new(first).is_file();
+    let later_command = words.iter().find(|word| names.contains(&word.as_str()));
+    let message = match (bfsim_spec::text::choose("command", first, &names), later_command) {
+        (Ok(_), _) => return error,
+        (Err(unknown), _) if looks_like_command => unknown.to_string(),
+        _ if error.get(ContextKind::InvalidSubcommand).is_none() => return error,
+        (_, Some(name)) => format!("the command comes before its flags: `bfsim {name} ...`"),
+        (_, None) => {
+            "a run takes one PROGRAM; to give it a file to read, use --input FILE".to_owned()
+        }
+    };
+    command.error(ErrorKind::InvalidSubcommand, message)
 }

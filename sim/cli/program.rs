@@ -7,6 +7,8 @@ use bfsim_asm::{Assembly, Source, image, retarget};
 use bfsim_spec::{Machine, Program, TextError};
 
 use crate::{
+    commands::asm::is_rom_file,
+    exit::say,
     files,
     machine::{self, MachineArgs},
 };
@@ -65,10 +67,19 @@ impl ProgramArgs {
                 files::shown(path)
             );
         } else {
+            let may_be_rom = !bytes.is_empty() && is_rom_file(path);
             let machine = self.machine()?;
             let source = Source::parse(&bytes);
             drop(bytes);
-            Origin::Source(source.assemble(&machine).map_err(|error| files::mistake(path, &error))?)
+            let assembly =
+                source.assemble(&machine).map_err(|error| files::mistake(path, &error))?;
+            if may_be_rom && assembly.program().words().is_empty() {
+                say(format_args!(
+                    "warning: {} holds no BF symbols; bfsim reads source and images, not ROM files",
+                    files::shown(path)
+                ));
+            }
+            Origin::Source(assembly)
         };
         Ok(Loaded { path, origin })
     }

@@ -138,6 +138,11 @@ impl Progress {
         result
     }
 
+    /// The terminal has shown `^C`.
+    pub(crate) fn note_echo(&mut self) {
+        self.line.extend(b"^C");
+    }
+
     /// Starts a fresh line for bfsim's own words, if the program left the cursor within one.
     pub(crate) fn end_line(&mut self) {
         if !std::mem::take(&mut self.line).is_empty() && io::stderr().is_terminal() {

@@ -35,6 +35,7 @@ fn the_extension_chooses_the_format() {
     {
         sandbox.run(&format!("asm p.bf -o {name}")).ends(0, &[]);
         assert_eq!(sandbox.read(name), contents.as_bytes());
+        sandbox.run(name).ends(0, &["not ROM files"]);
     }
     sandbox.run("asm p.bf -o a.bin --fill 0xff").ends(1, &["--code-words"]);
     assert_eq!(

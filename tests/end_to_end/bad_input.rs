@@ -84,6 +84,8 @@ fn a_misspelling_gets_the_nearest_name() {
     sandbox.run("-m stak p.bf").ends(1, &["`stak`", "--machine", "did you mean `stack`"]);
     sandbox.run("machines rel").ends(1, &["did you mean `rle`"]);
     sandbox.run("--eof zer p.bf").ends(2, &["did you mean `zero`"]);
+    sandbox.run("-m rle verify p.bf").ends(2, &["`bfsim verify ...`"]);
+    sandbox.run("p.bf p.in").ends(2, &["--input"]);
     sandbox.run("verfy p.bf").ends(2, &["did you mean `verify`"]);
 }
 

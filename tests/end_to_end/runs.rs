@@ -97,8 +97,9 @@ fn verify_compares_the_engines() {
     ] {
         assert!(result.contains(line), "{result}");
     }
+    // 5 steps, then 62 rounds of 8 steps and 8 scanned words, then 3 steps.
     let result = sandbox.feed("verify --against interpreter --max-cycles 1_000 p.bf", b"z").text();
-    assert!(result.contains("1,000 cycles and 543 steps (limit)"), "{result}");
+    assert!(result.contains("1,000 cycles and 504 steps (limit)"), "{result}");
 }
 
 #[test]

@@ -52,8 +52,8 @@ impl Design {
             );
         let header = format!(
             "A testbench for {name}, written by bfsim. It prints PASS, or FAIL and the reason.\n\n  \
-             iverilog -o {name}_tb {name}_tb.v {name}.v && vvp {name}_tb\n  \
-             verilator --binary {name}_tb.v {name}.v && obj_dir/V{name}_tb"
+             $ iverilog -o {name}_tb {name}_tb.v {name}.v && vvp {name}_tb\n  \
+             $ verilator --binary {name}_tb.v {name}.v && obj_dir/V{name}_tb"
         );
         verilog::file(&header, &module)
     }

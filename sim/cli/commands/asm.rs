@@ -61,6 +61,10 @@ impl Format {
     }
 }
 
+pub(crate) fn is_rom_file(path: &Path) -> bool {
+    !matches!(Format::of(path), Format::Image)
+}
+
 pub(crate) fn run(args: &Args) -> Result<Exit> {
     let loaded = args.program.load()?;
     let program = loaded.program();

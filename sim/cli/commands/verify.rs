@@ -129,6 +129,7 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
             !console.must_stop()
         })?;
     console.close()?;
+    console.progress.end_line();
     let (lines, exit): (Vec<String>, Exit) = match verdict {
         Verdict::Agreed(stop, status) => {
             let (cycles, steps) = (status.counts.cycles, status.counts.steps);

@@ -33,6 +33,10 @@ impl Default for Tuning {
 /// Entering and leaving native code, in interpreted segments.
 const CALL_WORK: u32 = 8;
 
+/// The same work heats every loop around it. It pays for no more than this many of them, or
+/// compiling a deep nest would take time quadratic in its depth.
+const MAX_PAYMENTS: u64 = 3;
+
 /// Marks a loop that is not to be compiled, or not again.
 const SETTLED: u32 = u32::MAX;
 
@@ -40,9 +44,11 @@ const SETTLED: u32 = u32::MAX;
 #[derive(Debug)]
 pub(crate) struct Heat {
     tuning: Tuning,
-    /// Segments interpreted so far; only differences matter.
-    work: u32,
-    /// `work` when each loop last began a round.
+    /// Segments interpreted so far.
+    work: u64,
+    /// What all compiling has cost so far, in the same unit.
+    paid: u64,
+    /// The low half of `work` when each loop last began a round.
     round_start: Vec<u32>,
     spent: Vec<u32>,
     /// For each loop that native code can start at, one more than its index in `Tiers::entries`.
@@ -54,7 +60,7 @@ pub(crate) struct Heat {
 impl Heat {
     #[inline]
     pub(crate) fn work(&mut self, segments: u32) {
-        self.work = self.work.wrapping_add(segments);
+        self.work += u64::from(segments);
     }
 
     #[inline]
@@ -71,7 +77,7 @@ impl Heat {
     /// Notes a loop's first round, and returns whether the loop has native code.
     #[inline]
     pub(crate) fn enter(&mut self, body: usize) -> bool {
-        self.round_start[body] = self.work;
+        self.round_start[body] = self.work as u32;
         self.entry[body] != 0
     }
 
@@ -79,7 +85,7 @@ impl Heat {
     #[inline]
     pub(crate) fn repeat(&mut self, body: usize, segments: usize) -> bool {
         if self.spent[body] != SETTLED {
-            let round = self.work.wrapping_sub(self.round_start[body]);
+            let round = (self.work as u32).wrapping_sub(self.round_start[body]);
             self.spent[body] = self.spent[body].saturating_add(round).min(SETTLED - 1);
         }
         self.enter(body) || self.deserves_compiling(body, segments)
@@ -88,9 +94,15 @@ impl Heat {
     /// True once interpreting the loop has cost what compiling it would.
     #[inline]
     fn deserves_compiling(&self, body: usize, segments: usize) -> bool {
-        let Tuning { isa, compile_work, compile_work_per_segment, .. } = self.tuning;
-        let price = u64::from(compile_work) + u64::from(compile_work_per_segment) * segments as u64;
-        isa.is_some() && self.spent[body] != SETTLED && u64::from(self.spent[body]) > price
+        let (spent, price) = (self.spent[body], self.price(segments));
+        let is_hot = spent != SETTLED && u64::from(spent) > price;
+        is_hot && self.paid + price <= self.work * MAX_PAYMENTS && self.tuning.isa.is_some()
+    }
+
+    #[inline]
+    fn price(&self, segments: usize) -> u64 {
+        u64::from(self.tuning.compile_work)
+            + u64::from(self.tuning.compile_work_per_segment) * segments as u64
     }
 }
 
@@ -113,6 +125,7 @@ impl Tiers {
             heat: Heat {
                 tuning,
                 work: 0,
+                paid: 0,
                 round_start: zeros(),
                 spent: zeros(),
                 entry: zeros(),
@@ -142,6 +155,7 @@ impl Tiers {
         // does near an edge. Alone, the loop needs less room.
         if self.heat.deserves_compiling(first, last - first + 1) {
             self.heat.spent[first] = SETTLED;
+            self.heat.paid += self.heat.price(last - first + 1);
             self.compile(plan, first, last, progress);
         }
         let Some(entry) = (self.heat.entry[first] as usize).checked_sub(1) else { return false };

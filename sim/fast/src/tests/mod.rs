@@ -162,6 +162,33 @@ fn huge_counts_agree_with_the_interpreter() {
     }
 }
 
+/// Sizes that the random cases never reach, each against one of the compiler's guards.
+#[test]
+fn extreme_machines_agree_with_the_interpreter() {
+    let slowest = "[cycles]\nincrement = 65535\nleft = 65535\nright = 65535\nscanned-word = 65535";
+    for (source, machine, limit) in [
+        // A stride that would step over the tape's padding.
+        (
+            format!("+[[{}]+]", ">".repeat(5000)),
+            "core = 'stack'\ncell-bits = 32\ntape-cells = '1M'",
+            300_000_000,
+        ),
+        // A round that would overflow a packed ledger.
+        (format!("+[>-[-{}]<]", ">+<".repeat(100)), slowest, 1 << 45),
+    ] {
+        let machine = Machine::from_toml(machine).unwrap();
+        let program = assemble(&source, &machine);
+        let case =
+            Case { source, machine, input: vec![], moods: 0, limits: vec![limit], slice_cycles: 0 };
+        let expected = observe(&mut FastEngine::interpreter(&program).unwrap(), &case);
+        for isa in Isa::available() {
+            let mut engine = FastEngine::tuned(&program, eager(isa, 1 << 23)).unwrap();
+            assert!(observe(&mut engine, &case) == expected, "{}", case.machine.to_toml());
+            assert!(engine.tiers.native_cycles > 0);
+        }
+    }
+}
+
 #[test]
 fn a_paused_run_goes_on_to_the_same_end() {
     let program = assemble("-[>-[>+>[>]+[<]>-[-]<<-]>[-]<<-.]", &Machine::default());
