@@ -10,6 +10,7 @@ mod machine;
 mod program;
 mod progress;
 mod report;
+mod serial;
 mod units;
 mod waveform;
 

@@ -5,98 +5,77 @@
 
 use super::{
     cores::scanning::{ScanningCore, State},
-    design::Design,
+    design::{Design, Widths},
     track::Track,
 };
 use crate::kit::*;
 
-#[derive(LogicBlock)]
-pub(crate) struct Computer {
-    pub(crate) clock: Signal<In, Clock>,
-    pub(crate) reset: Signal<In, Bit>,
-    /// Only on a computer that is built to pause.
-    pub(crate) enable: Signal<In, Bit>,
-
-    /// These four only where the program is not in ROM.
-    pub(crate) code_write: Signal<In, Bit>,
-    pub(crate) code_address: Bus<In>,
-    pub(crate) code_word: Bus<In>,
-    pub(crate) code_length: Bus<In>,
-
-    pub(crate) in_valid: Signal<In, Bit>,
-    pub(crate) in_end: Signal<In, Bit>,
-    pub(crate) in_data: Bus<In>,
-    pub(crate) in_ready: Signal<Out, Bit>,
-    pub(crate) out_valid: Signal<Out, Bit>,
-    pub(crate) out_data: Bus<Out>,
-    pub(crate) out_ready: Signal<In, Bit>,
-
-    pub(crate) counted: Signal<Out, Bit>,
-    pub(crate) halted: Signal<Out, Bit>,
-    pub(crate) faulted: Signal<Out, Bit>,
-
-    pub(crate) trace_state: Signal<Out, State>,
-    pub(crate) trace_code_head: Bus<Out>,
-    pub(crate) trace_data_head: Bus<Out>,
-    pub(crate) trace_cell: Bus<Out>,
-    pub(crate) trace_depth: Bus<Out>,
-    pub(crate) trace_phase: Bus<Out>,
-    pub(crate) trace_steps: Bus<Out>,
-    pub(crate) trace_write: Signal<Out, Bit>,
-    pub(crate) trace_wrap: Signal<Out, Bit>,
-
-    pub(crate) core: ScanningCore,
-    pub(crate) code: Memory,
-    pub(crate) tape: Track,
-    pub(crate) stack: Track,
-
-    pauses: Constant<Bit>,
-    has_rom: Constant<Bit>,
-    program_words: Constant<Value>,
+/// The inputs that a computer has only on request.
+#[derive(Clone, Copy)]
+pub(crate) struct Controls {
+    pub(crate) enable: bool,
+    pub(crate) peek: bool,
 }
 
-impl Computer {
-    pub(crate) fn new(design: &Design, pauses: bool) -> Self {
-        let (machine, widths, code_words) =
-            (design.machine(), design.widths(), design.code_words());
-        Self {
-            clock: Signal::default(),
-            reset: Signal::default(),
-            enable: Signal::default(),
-            code_write: Signal::default(),
-            code_address: Bus::new(widths.code_head),
-            code_word: Bus::new(widths.word),
-            code_length: Bus::new(widths.code_length),
-            in_valid: Signal::default(),
-            in_end: Signal::default(),
-            in_data: Bus::new(8),
-            in_ready: Signal::default(),
-            out_valid: Signal::default(),
-            out_data: Bus::new(8),
-            out_ready: Signal::default(),
-            counted: Signal::default(),
-            halted: Signal::default(),
-            faulted: Signal::default(),
-            trace_state: Signal::default(),
-            trace_code_head: Bus::new(widths.code_head),
-            trace_data_head: Bus::new(widths.data_head),
-            trace_cell: Bus::new(widths.cell),
-            trace_depth: Bus::new(widths.depth),
-            trace_phase: Bus::new(widths.phase),
-            trace_steps: Bus::new(widths.count),
-            trace_write: Signal::default(),
-            trace_wrap: Signal::default(),
-            core: ScanningCore::new(machine, &widths),
-            code: match design.rom() {
-                Some(words) => Memory::rom(code_words, widths.word, words),
-                None => Memory::ram(code_words, widths.word),
-            },
-            tape: Track::new(machine.tape_cells, widths.cell),
-            stack: Track::new(1 << widths.stack_pointer, widths.code_head),
-            pauses: Constant::new(pauses),
-            has_rom: Constant::new(design.rom().is_some()),
-            program_words: number(design.rom().map_or(0, <[u8]>::len) as u64),
-        }
+impl Controls {
+    pub(crate) const NONE: Self = Self { enable: false, peek: false };
+}
+
+fn code_memory(design: &Design) -> Memory {
+    match design.rom() {
+        Some(words) => Memory::rom(design.code_words(), design.widths().word, words),
+        None => Memory::ram(design.code_words(), design.widths().word),
+    }
+}
+
+circuit! {
+    pub(crate) struct Computer(design: &Design, widths: &Widths, controls: Controls) {
+        pub(crate) clock: Signal<In, Clock>,
+        pub(crate) reset: Signal<In, Bit>,
+        /// Low freezes the core.
+        pub(crate) enable: Signal<In, Bit>,
+        /// While the core is frozen, and until a clock before it goes on: `trace_cell` shows
+        /// the cell at `peek_address`, a clock later.
+        pub(crate) peek: Signal<In, Bit>,
+        pub(crate) peek_address: Bus<In> = Bus::new(widths.data_head),
+
+        /// These four only where the program is not in ROM.
+        pub(crate) code_write: Signal<In, Bit>,
+        pub(crate) code_address: Bus<In> = Bus::new(widths.code_head),
+        pub(crate) code_word: Bus<In> = Bus::new(widths.word),
+        pub(crate) code_length: Bus<In> = Bus::new(widths.code_length),
+
+        pub(crate) in_valid: Signal<In, Bit>,
+        pub(crate) in_end: Signal<In, Bit>,
+        pub(crate) in_data: Bus<In> = Bus::new(8),
+        pub(crate) in_ready: Signal<Out, Bit>,
+        pub(crate) out_valid: Signal<Out, Bit>,
+        pub(crate) out_data: Bus<Out> = Bus::new(8),
+        pub(crate) out_ready: Signal<In, Bit>,
+
+        pub(crate) counted: Signal<Out, Bit>,
+        pub(crate) halted: Signal<Out, Bit>,
+        pub(crate) faulted: Signal<Out, Bit>,
+
+        pub(crate) trace_state: Signal<Out, State>,
+        pub(crate) trace_code_head: Bus<Out> = Bus::new(widths.code_head),
+        pub(crate) trace_data_head: Bus<Out> = Bus::new(widths.data_head),
+        pub(crate) trace_cell: Bus<Out> = Bus::new(widths.cell),
+        pub(crate) trace_depth: Bus<Out> = Bus::new(widths.depth),
+        pub(crate) trace_phase: Bus<Out> = Bus::new(widths.phase),
+        pub(crate) trace_steps: Bus<Out> = Bus::new(widths.count),
+        pub(crate) trace_write: Signal<Out, Bit>,
+        pub(crate) trace_wrap: Signal<Out, Bit>,
+
+        pub(crate) core: ScanningCore = ScanningCore::new(design.machine(), widths),
+        pub(crate) code: Memory = code_memory(design),
+        pub(crate) tape: Track = Track::new(design.machine().tape_cells, widths.cell),
+        pub(crate) stack: Track = Track::new(1 << widths.stack_pointer, widths.code_head),
+
+        pauses: Constant<Bit> = Constant::new(controls.enable),
+        peeks: Constant<Bit> = Constant::new(controls.peek),
+        has_rom: Constant<Bit> = Constant::new(design.rom().is_some()),
+        program_words: Constant<Value> = number(design.rom().map_or(0, <[u8]>::len) as u64),
     }
 }
 
@@ -120,6 +99,9 @@ impl Logic for Computer {
         }
 
         self.tape.next_position.next = self.core.next_data_head.val();
+        if self.peeks.val() && self.peek.val() {
+            self.tape.next_position.next = self.peek_address.val();
+        }
         self.tape.write.next = self.core.write_cell.val();
         self.tape.new_value.next = self.core.new_cell.val();
         self.core.cell_value.next = self.tape.value.val();

@@ -1,6 +1,6 @@
 //! A machine that the circuits can be, with every size fixed.
 
-use bfsim_spec::{Core, Machine, Program, ValueError, Word};
+use bfsim_spec::{Clock, Core, Machine, Program, ValueError, Word};
 
 use crate::kit::bits_for;
 
@@ -21,6 +21,17 @@ pub enum DesignError {
         option: &'static str,
         /// Its value.
         size: u64,
+    },
+    /// The clock cannot be divided down to the baud rate.
+    #[error(
+        "a clock of {clock} cannot make {baud} baud: a bit must be 8 or more whole clocks, to within \
+         1.5%; choose another --baud or --clock"
+    )]
+    Baud {
+        /// What was asked for.
+        baud: u32,
+        /// The machine's clock.
+        clock: Clock,
     },
 }
 
@@ -44,6 +55,13 @@ pub(crate) struct Widths {
     pub(crate) depth: usize,
     pub(crate) phase: usize,
     pub(crate) stack_pointer: usize,
+}
+
+impl Widths {
+    /// A count is one symbol, or a power of two.
+    pub(crate) fn longest_move(&self) -> u64 {
+        1 << (self.count - 1)
+    }
 }
 
 impl Design {

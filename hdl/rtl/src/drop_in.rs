@@ -4,7 +4,7 @@ use bfsim_spec::{Core, Symbol, Timing};
 
 use crate::{
     Design, ModuleName,
-    computer::Computer,
+    computer::{Computer, Controls},
     verilog::{self, Written, comment_text},
 };
 
@@ -57,7 +57,7 @@ impl Design {
     }
 
     pub(crate) fn written(&self, name: &ModuleName) -> Written {
-        verilog::write(&Computer::new(self, false), name)
+        verilog::write(&Computer::new(self, &self.widths(), Controls::NONE), name)
             .expect("the computer keeps the kit's rules")
     }
 

@@ -7,7 +7,7 @@ use bfsim_spec::Program;
 
 use crate::{
     Design, DesignError,
-    computer::Computer,
+    computer::{Computer, Controls},
     cores::scanning,
     kit::{Register, Value, settle},
 };
@@ -31,7 +31,12 @@ pub struct RtlEngine {
 impl RtlEngine {
     /// The machine of `program`, with the program in ROM, reset and with its tape cleared.
     pub fn new(program: &Program) -> Result<Self, DesignError> {
-        let computer = Box::new(Computer::new(&Design::with_rom(program)?, true));
+        let design = Design::with_rom(program)?;
+        let computer = Box::new(Computer::new(
+            &design,
+            &design.widths(),
+            Controls { enable: true, peek: false },
+        ));
         let tape_cells = program.machine().tape_cells as usize;
         let mut engine = Self { computer, tape_cells, counts: Counts::default() };
         // Memory powers up holding anything.

@@ -22,11 +22,13 @@ mod design;
 mod drop_in;
 mod engine;
 mod kit;
+mod system;
 mod testbench;
 mod track;
 mod verilog;
 
 pub use design::{Design, DesignError};
 pub use engine::RtlEngine;
+pub use system::{SerialBoard, System, VirtualBoard};
 pub use testbench::Expectation;
 pub use verilog::{ModuleName, NameError};

@@ -6,30 +6,16 @@
 
 use crate::kit::*;
 
-#[derive(LogicBlock)]
-pub(crate) struct Track {
-    pub(crate) clock: Signal<In, Clock>,
-    pub(crate) next_position: Bus<In>,
-    pub(crate) write: Signal<In, Bit>,
-    pub(crate) new_value: Bus<In>,
-    pub(crate) value: Bus<Out>,
-    pub(crate) memory: Memory,
-    just_wrote: DFF<Bit>,
-    written: Register,
-}
-
-impl Track {
-    pub(crate) fn new(length: u64, value_bits: usize) -> Self {
-        Self {
-            clock: Signal::default(),
-            next_position: Bus::new(bits_for(length - 1)),
-            write: Signal::default(),
-            new_value: Bus::new(value_bits),
-            value: Bus::new(value_bits),
-            memory: Memory::ram(length, value_bits),
-            just_wrote: DFF::default(),
-            written: Register::new(value_bits),
-        }
+circuit! {
+    pub(crate) struct Track(length: u64, value_bits: usize) {
+        pub(crate) clock: Signal<In, Clock>,
+        pub(crate) next_position: Bus<In> = Bus::new(bits_for(length - 1)),
+        pub(crate) write: Signal<In, Bit>,
+        pub(crate) new_value: Bus<In> = Bus::new(value_bits),
+        pub(crate) value: Bus<Out> = Bus::new(value_bits),
+        pub(crate) memory: Memory = Memory::ram(length, value_bits),
+        just_wrote: DFF<Bit>,
+        written: Register = Register::new(value_bits),
     }
 }
 

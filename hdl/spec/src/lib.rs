@@ -13,6 +13,7 @@ mod machine;
 mod machine_file;
 mod options;
 mod program;
+pub mod protocol;
 mod quantity;
 pub mod text;
 mod word;

@@ -77,7 +77,7 @@ fn scaled_decimal(number: &str, scale: u128) -> Option<u128> {
 /// A clock rate, exact to the millihertz so that relay and hand-cranked machines fit too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Clock {
-    millihertz: u64,
+    pub(crate) millihertz: u64,
 }
 
 /// Each unit with the power of ten that turns it into millihertz.

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use bfsim_fast::FastEngine;
 use bfsim_model::{Device, Engine, Handshake, MAX_CYCLES, Stop};
-use bfsim_rtl::{Design, Expectation, ModuleName};
+use bfsim_rtl::{Design, Expectation, ModuleName, System};
 use bfsim_spec::Program;
 
 use crate::{
@@ -13,6 +13,7 @@ use crate::{
     exit::{Exit, say},
     files::{self, Destination},
     program::ProgramArgs,
+    serial::{BaudArgs, MonitorArgs},
     units::counted,
 };
 
@@ -39,6 +40,14 @@ pub(crate) struct Args {
     /// Also write NAME_tb.v, which checks the program's output and cycles
     #[arg(long, requires = "program")]
     testbench: bool,
+    /// Write a whole system with a UART: with a monitor for `bfsim load`, or else with PROGRAM in
+    /// ROM, speaking plain bytes
+    #[arg(long, conflicts_with = "testbench")]
+    system: bool,
+    #[command(flatten)]
+    baud: BaudArgs,
+    #[command(flatten)]
+    monitor: MonitorArgs,
     #[command(flatten)]
     console: ConsoleArgs,
     #[command(flatten)]
@@ -52,7 +61,16 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
         None => Design::new(&args.program.machine()?)?,
     };
     let name = &args.name;
-    let mut outputs: Vec<(String, String)> = vec![(format!("{name}.v"), design.verilog(name))];
+    let text = match &loaded {
+        _ if !args.system => design.verilog(name),
+        Some(loaded) => {
+            System::standalone(loaded.program())?.at_baud(args.baud.baud)?.verilog(name)
+        }
+        None => System::monitored(design.machine(), args.monitor.features())?
+            .at_baud(args.baud.baud)?
+            .verilog(name),
+    };
+    let mut outputs: Vec<(String, String)> = vec![(format!("{name}.v"), text)];
     if let Some(loaded) = loaded.filter(|_| args.testbench) {
         match testbench(loaded.program(), &design, args)? {
             Ok(text) => outputs.push((format!("{name}_tb.v"), text)),

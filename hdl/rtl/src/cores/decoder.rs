@@ -4,80 +4,45 @@
 
 use bfsim_spec::{Core, Machine, Symbol};
 
-use crate::kit::*;
+use crate::{design::Widths, kit::*};
 
-#[derive(LogicBlock)]
-pub(super) struct Decoder {
-    pub(super) word: Bus<In>,
-    pub(super) increment: Signal<Out, Bit>,
-    pub(super) decrement: Signal<Out, Bit>,
-    pub(super) right: Signal<Out, Bit>,
-    pub(super) left: Signal<Out, Bit>,
-    pub(super) open_loop: Signal<Out, Bit>,
-    pub(super) close_loop: Signal<Out, Bit>,
-    pub(super) put: Signal<Out, Bit>,
-    pub(super) get: Signal<Out, Bit>,
-    /// How many symbols the word stands for.
-    pub(super) count: Bus<Out>,
-    /// The cycles that executing it takes, less one.
-    pub(super) last_phase: Bus<Out>,
-    opcode: Bus<Local>,
-    packs_runs: Constant<Bit>,
-    op_increment: Constant<Value>,
-    op_decrement: Constant<Value>,
-    op_right: Constant<Value>,
-    op_left: Constant<Value>,
-    op_open: Constant<Value>,
-    op_close: Constant<Value>,
-    op_output: Constant<Value>,
-    op_input: Constant<Value>,
-    extra_increment: Constant<Value>,
-    extra_decrement: Constant<Value>,
-    extra_right: Constant<Value>,
-    extra_left: Constant<Value>,
-    extra_open: Constant<Value>,
-    extra_close: Constant<Value>,
-    extra_output: Constant<Value>,
-    extra_input: Constant<Value>,
+fn extra_cycles(machine: &Machine, symbol: Symbol) -> Constant<Value> {
+    number(machine.timing.symbols[symbol] - 1)
 }
 
-impl Decoder {
-    pub(super) fn new(machine: &Machine, count_bits: usize, phase_bits: usize) -> Self {
-        let packs_runs = machine.core == Core::Rle;
-        let word_bits = machine.word_bits() as usize;
-        let opcode = |symbol: Symbol| number(machine.opcodes[symbol]);
-        let extra = |symbol: Symbol| number(machine.timing.symbols[symbol] - 1);
-        Self {
-            word: Bus::new(word_bits),
-            increment: Signal::default(),
-            decrement: Signal::default(),
-            right: Signal::default(),
-            left: Signal::default(),
-            open_loop: Signal::default(),
-            close_loop: Signal::default(),
-            put: Signal::default(),
-            get: Signal::default(),
-            count: Bus::new(count_bits),
-            last_phase: Bus::new(phase_bits),
-            opcode: Bus::new(if packs_runs { 3 } else { word_bits }),
-            packs_runs: Constant::new(packs_runs),
-            op_increment: opcode(Symbol::Increment),
-            op_decrement: opcode(Symbol::Decrement),
-            op_right: opcode(Symbol::Right),
-            op_left: opcode(Symbol::Left),
-            op_open: opcode(Symbol::Open),
-            op_close: opcode(Symbol::Close),
-            op_output: opcode(Symbol::Output),
-            op_input: opcode(Symbol::Input),
-            extra_increment: extra(Symbol::Increment),
-            extra_decrement: extra(Symbol::Decrement),
-            extra_right: extra(Symbol::Right),
-            extra_left: extra(Symbol::Left),
-            extra_open: extra(Symbol::Open),
-            extra_close: extra(Symbol::Close),
-            extra_output: extra(Symbol::Output),
-            extra_input: extra(Symbol::Input),
-        }
+circuit! {
+    pub(super) struct Decoder(machine: &Machine, widths: &Widths) {
+        pub(super) word: Bus<In> = Bus::new(widths.word),
+        pub(super) increment: Signal<Out, Bit>,
+        pub(super) decrement: Signal<Out, Bit>,
+        pub(super) right: Signal<Out, Bit>,
+        pub(super) left: Signal<Out, Bit>,
+        pub(super) open_loop: Signal<Out, Bit>,
+        pub(super) close_loop: Signal<Out, Bit>,
+        pub(super) put: Signal<Out, Bit>,
+        pub(super) get: Signal<Out, Bit>,
+        /// How many symbols the word stands for.
+        pub(super) count: Bus<Out> = Bus::new(widths.count),
+        /// The cycles that executing it takes, less one.
+        pub(super) last_phase: Bus<Out> = Bus::new(widths.phase),
+        opcode: Bus<Local> = Bus::new(if machine.core == Core::Rle { 3 } else { widths.word }),
+        packs_runs: Constant<Bit> = Constant::new(machine.core == Core::Rle),
+        op_increment: Constant<Value> = number(machine.opcodes[Symbol::Increment]),
+        op_decrement: Constant<Value> = number(machine.opcodes[Symbol::Decrement]),
+        op_right: Constant<Value> = number(machine.opcodes[Symbol::Right]),
+        op_left: Constant<Value> = number(machine.opcodes[Symbol::Left]),
+        op_open: Constant<Value> = number(machine.opcodes[Symbol::Open]),
+        op_close: Constant<Value> = number(machine.opcodes[Symbol::Close]),
+        op_output: Constant<Value> = number(machine.opcodes[Symbol::Output]),
+        op_input: Constant<Value> = number(machine.opcodes[Symbol::Input]),
+        extra_increment: Constant<Value> = extra_cycles(machine, Symbol::Increment),
+        extra_decrement: Constant<Value> = extra_cycles(machine, Symbol::Decrement),
+        extra_right: Constant<Value> = extra_cycles(machine, Symbol::Right),
+        extra_left: Constant<Value> = extra_cycles(machine, Symbol::Left),
+        extra_open: Constant<Value> = extra_cycles(machine, Symbol::Open),
+        extra_close: Constant<Value> = extra_cycles(machine, Symbol::Close),
+        extra_output: Constant<Value> = extra_cycles(machine, Symbol::Output),
+        extra_input: Constant<Value> = extra_cycles(machine, Symbol::Input),
     }
 }
 

@@ -8,7 +8,7 @@
 //! from the memories' outputs through the decoder back to their inputs. A word that writes never
 //! moves the head, so one memory port is enough.
 
-use bfsim_spec::{CodeEnd, Core, Edge, Eof, Machine, Timing, Word};
+use bfsim_spec::{CodeEnd, Core, Edge, Eof, Machine, Timing};
 
 use super::{decoder::Decoder, head_mover::HeadMover};
 use crate::{design::Widths, kit::*};
@@ -23,161 +23,94 @@ pub(crate) enum State {
     Faulted,
 }
 
-#[derive(LogicBlock)]
-pub(crate) struct ScanningCore {
-    pub(crate) clock: Signal<In, Clock>,
-    pub(crate) reset: Signal<In, Bit>,
-    /// Low freezes a running core.
-    pub(crate) enable: Signal<In, Bit>,
-
-    pub(crate) code_length: Bus<In>,
-    pub(crate) word: Bus<In>,
-    pub(crate) next_code_head: Bus<Out>,
-
-    pub(crate) cell_value: Bus<In>,
-    pub(crate) next_data_head: Bus<Out>,
-    pub(crate) write_cell: Signal<Out, Bit>,
-    pub(crate) new_cell: Bus<Out>,
-
-    pub(crate) return_address: Bus<In>,
-    pub(crate) next_stack_pointer: Bus<Out>,
-    pub(crate) push: Signal<Out, Bit>,
-    /// The address after the code head's, which is what a `[` pushes.
-    pub(crate) following: Bus<Out>,
-
-    pub(crate) in_valid: Signal<In, Bit>,
-    pub(crate) in_end: Signal<In, Bit>,
-    pub(crate) in_data: Bus<In>,
-    pub(crate) in_ready: Signal<Out, Bit>,
-    pub(crate) out_ready: Signal<In, Bit>,
-    pub(crate) out_valid: Signal<Out, Bit>,
-
-    /// This clock is one of the machine's cycles.
-    pub(crate) counted: Signal<Out, Bit>,
-    pub(crate) trace_state: Signal<Out, State>,
-    pub(crate) trace_code_head: Bus<Out>,
-    pub(crate) trace_data_head: Bus<Out>,
-    pub(crate) trace_depth: Bus<Out>,
-    pub(crate) trace_phase: Bus<Out>,
-    /// The symbols that retire on this clock.
-    pub(crate) trace_steps: Bus<Out>,
-    /// The data head goes round the ring on this clock.
-    pub(crate) trace_wrap: Signal<Out, Bit>,
-
-    pub(crate) state: DFF<State>,
-    pub(crate) code_head: Register,
-    pub(crate) data_head: Register,
-    pub(crate) depth: Register,
-    pub(crate) phase: Register,
-    pub(crate) after_open: DFF<Bit>,
-    pub(crate) stack_pointer: Register,
-
-    decoded: Decoder,
-    mover: HeadMover,
-
-    clearing: Signal<Local, Bit>,
-    executing: Signal<Local, Bit>,
-    scanning_forward: Signal<Local, Bit>,
-    scanning_backward: Signal<Local, Bit>,
-    last_cycle: Signal<Local, Bit>,
-    waiting: Signal<Local, Bit>,
-    retires: Signal<Local, Bit>,
-    moves: Signal<Local, Bit>,
-    faults: Signal<Local, Bit>,
-    skips: Signal<Local, Bit>,
-    repeats: Signal<Local, Bit>,
-    stops: Signal<Local, Bit>,
-    deeper: Signal<Local, Bit>,
-    shallower: Signal<Local, Bit>,
-    finds_partner: Signal<Local, Bit>,
-    goes_left: Signal<Local, Bit>,
-    goes_right: Signal<Local, Bit>,
-    at_code_end: Signal<Local, Bit>,
-    addend: Bus<Local>,
-    depth_step: Bus<Local>,
-
-    has_stack: Constant<Bit>,
-    has_edges: Constant<Bit>,
-    looped_code: Constant<Bit>,
-    one_cycle_words: Constant<Bit>,
-    eof_keeps: Constant<Bit>,
-    eof_value: Constant<Value>,
-    extra_scanned: Constant<Value>,
-    last_cell: Constant<Value>,
-    minus_one: Constant<Value>,
+impl From<State> for Value {
+    fn from(state: State) -> Self {
+        Self(state as u64)
+    }
 }
 
-impl ScanningCore {
-    pub(crate) fn new(machine: &Machine, widths: &Widths) -> Self {
-        let longest_move = if machine.core == Core::Rle { Word::MAX_COUNT.into() } else { 1 };
-        Self {
-            clock: Signal::default(),
-            reset: Signal::default(),
-            enable: Signal::default(),
-            code_length: Bus::new(widths.code_length),
-            word: Bus::new(widths.word),
-            next_code_head: Bus::new(widths.code_head),
-            cell_value: Bus::new(widths.cell),
-            next_data_head: Bus::new(widths.data_head),
-            write_cell: Signal::default(),
-            new_cell: Bus::new(widths.cell),
-            return_address: Bus::new(widths.code_head),
-            next_stack_pointer: Bus::new(widths.stack_pointer),
-            push: Signal::default(),
-            following: Bus::new(widths.code_length),
-            in_valid: Signal::default(),
-            in_end: Signal::default(),
-            in_data: Bus::new(8),
-            in_ready: Signal::default(),
-            out_ready: Signal::default(),
-            out_valid: Signal::default(),
-            counted: Signal::default(),
-            trace_state: Signal::default(),
-            trace_code_head: Bus::new(widths.code_head),
-            trace_data_head: Bus::new(widths.data_head),
-            trace_depth: Bus::new(widths.depth),
-            trace_phase: Bus::new(widths.phase),
-            trace_steps: Bus::new(widths.count),
-            trace_wrap: Signal::default(),
-            state: DFF::default(),
-            code_head: Register::new(widths.code_head),
-            data_head: Register::new(widths.data_head),
-            depth: Register::new(widths.depth),
-            phase: Register::new(widths.phase),
-            after_open: DFF::default(),
-            stack_pointer: Register::new(widths.stack_pointer),
-            decoded: Decoder::new(machine, widths.count, widths.phase),
-            mover: HeadMover::new(machine.tape_cells, longest_move),
-            clearing: Signal::default(),
-            executing: Signal::default(),
-            scanning_forward: Signal::default(),
-            scanning_backward: Signal::default(),
-            last_cycle: Signal::default(),
-            waiting: Signal::default(),
-            retires: Signal::default(),
-            moves: Signal::default(),
-            faults: Signal::default(),
-            skips: Signal::default(),
-            repeats: Signal::default(),
-            stops: Signal::default(),
-            deeper: Signal::default(),
-            shallower: Signal::default(),
-            finds_partner: Signal::default(),
-            goes_left: Signal::default(),
-            goes_right: Signal::default(),
-            at_code_end: Signal::default(),
-            addend: Bus::new(widths.cell),
-            depth_step: Bus::new(widths.depth),
-            has_stack: Constant::new(machine.core == Core::Stack),
-            has_edges: Constant::new(machine.edge == Edge::Fault),
-            looped_code: Constant::new(machine.code_end == CodeEnd::Loop),
-            one_cycle_words: Constant::new(machine.timing == Timing::default()),
-            eof_keeps: Constant::new(machine.eof == Eof::Keep),
-            eof_value: number(if machine.eof == Eof::Max { machine.cell_bits.mask() } else { 0 }),
-            extra_scanned: number(machine.timing.scanned_word - 1),
-            last_cell: number(machine.tape_cells - 1),
-            minus_one: number(u64::MAX),
-        }
+circuit! {
+    pub(crate) struct ScanningCore(machine: &Machine, widths: &Widths) {
+        pub(crate) clock: Signal<In, Clock>,
+        pub(crate) reset: Signal<In, Bit>,
+        /// Low freezes a running core.
+        pub(crate) enable: Signal<In, Bit>,
+
+        pub(crate) code_length: Bus<In> = Bus::new(widths.code_length),
+        pub(crate) word: Bus<In> = Bus::new(widths.word),
+        pub(crate) next_code_head: Bus<Out> = Bus::new(widths.code_head),
+
+        pub(crate) cell_value: Bus<In> = Bus::new(widths.cell),
+        pub(crate) next_data_head: Bus<Out> = Bus::new(widths.data_head),
+        pub(crate) write_cell: Signal<Out, Bit>,
+        pub(crate) new_cell: Bus<Out> = Bus::new(widths.cell),
+
+        pub(crate) return_address: Bus<In> = Bus::new(widths.code_head),
+        pub(crate) next_stack_pointer: Bus<Out> = Bus::new(widths.stack_pointer),
+        pub(crate) push: Signal<Out, Bit>,
+        /// The address after the code head's, which is what a `[` pushes.
+        pub(crate) following: Bus<Out> = Bus::new(widths.code_length),
+
+        pub(crate) in_valid: Signal<In, Bit>,
+        pub(crate) in_end: Signal<In, Bit>,
+        pub(crate) in_data: Bus<In> = Bus::new(8),
+        pub(crate) in_ready: Signal<Out, Bit>,
+        pub(crate) out_ready: Signal<In, Bit>,
+        pub(crate) out_valid: Signal<Out, Bit>,
+
+        /// This clock is one of the machine's cycles.
+        pub(crate) counted: Signal<Out, Bit>,
+        pub(crate) trace_state: Signal<Out, State>,
+        pub(crate) trace_code_head: Bus<Out> = Bus::new(widths.code_head),
+        pub(crate) trace_data_head: Bus<Out> = Bus::new(widths.data_head),
+        pub(crate) trace_depth: Bus<Out> = Bus::new(widths.depth),
+        pub(crate) trace_phase: Bus<Out> = Bus::new(widths.phase),
+        /// The symbols that retire on this clock.
+        pub(crate) trace_steps: Bus<Out> = Bus::new(widths.count),
+        /// The data head goes round the ring on this clock.
+        pub(crate) trace_wrap: Signal<Out, Bit>,
+
+        pub(crate) state: DFF<State>,
+        pub(crate) code_head: Register = Register::new(widths.code_head),
+        pub(crate) data_head: Register = Register::new(widths.data_head),
+        pub(crate) depth: Register = Register::new(widths.depth),
+        pub(crate) phase: Register = Register::new(widths.phase),
+        pub(crate) after_open: DFF<Bit>,
+        pub(crate) stack_pointer: Register = Register::new(widths.stack_pointer),
+
+        decoded: Decoder = Decoder::new(machine, widths),
+        mover: HeadMover = HeadMover::new(machine.tape_cells, widths.longest_move()),
+
+        clearing: Signal<Local, Bit>,
+        executing: Signal<Local, Bit>,
+        scanning_forward: Signal<Local, Bit>,
+        scanning_backward: Signal<Local, Bit>,
+        last_cycle: Signal<Local, Bit>,
+        waiting: Signal<Local, Bit>,
+        retires: Signal<Local, Bit>,
+        moves: Signal<Local, Bit>,
+        faults: Signal<Local, Bit>,
+        skips: Signal<Local, Bit>,
+        repeats: Signal<Local, Bit>,
+        stops: Signal<Local, Bit>,
+        deeper: Signal<Local, Bit>,
+        shallower: Signal<Local, Bit>,
+        finds_partner: Signal<Local, Bit>,
+        goes_left: Signal<Local, Bit>,
+        goes_right: Signal<Local, Bit>,
+        at_code_end: Signal<Local, Bit>,
+        addend: Bus<Local> = Bus::new(widths.cell),
+        depth_step: Bus<Local> = Bus::new(widths.depth),
+
+        has_stack: Constant<Bit> = Constant::new(machine.core == Core::Stack),
+        has_edges: Constant<Bit> = Constant::new(machine.edge == Edge::Fault),
+        looped_code: Constant<Bit> = Constant::new(machine.code_end == CodeEnd::Loop),
+        one_cycle_words: Constant<Bit> = Constant::new(machine.timing == Timing::default()),
+        eof_keeps: Constant<Bit> = Constant::new(machine.eof == Eof::Keep),
+        eof_value: Constant<Value> = number(if machine.eof == Eof::Max { machine.cell_bits.mask() } else { 0 }),
+        extra_scanned: Constant<Value> = number(machine.timing.scanned_word - 1),
+        last_cell: Constant<Value> = number(machine.tape_cells - 1),
+        minus_one: Constant<Value> = number(u64::MAX),
     }
 }
 

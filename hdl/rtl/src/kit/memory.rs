@@ -59,7 +59,9 @@ impl Logic for Memory {
     #[inline]
     fn update(&mut self) {
         if self.clock.pos_edge() {
-            let word = &mut self._contents[self.address.val().0 as usize];
+            // Hardware gives an unknown value past the end of a memory; it does not stop.
+            let mut beyond: u32 = 0;
+            let word = self._contents.get_mut(self.address.val().0 as usize).unwrap_or(&mut beyond);
             if self.write.val() && self._rom_words.is_none() {
                 *word = self.write_data.val().0 as u32;
             } else {

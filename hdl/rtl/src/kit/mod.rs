@@ -20,6 +20,28 @@ pub(crate) use rust_hdl::prelude::{
 };
 pub(crate) use value::Value;
 
+/// Declares a block and its `new` together. A field without a value starts as its default.
+macro_rules! circuit {
+    ($(#[$meta:meta])* $visibility:vis struct $name:ident($($argument:ident: $argument_type:ty),*) {
+        $($(#[$field_meta:meta])* $field_visibility:vis $field:ident: $field_type:ty $(= $value:expr)?,)+
+    }) => {
+        $(#[$meta])*
+        #[derive(LogicBlock)]
+        $visibility struct $name {
+            $($(#[$field_meta])* $field_visibility $field: $field_type,)+
+        }
+
+        impl $name {
+            $visibility fn new($($argument: $argument_type),*) -> Self {
+                Self { $($field: circuit!(@value $($value)?),)+ }
+            }
+        }
+    };
+    (@value) => { Default::default() };
+    (@value $value:expr) => { $value };
+}
+pub(crate) use circuit;
+
 /// A number that is fixed when the circuit is built.
 pub(crate) fn number(value: impl Into<u64>) -> Constant<Value> {
     Constant::new(Value(value.into()))

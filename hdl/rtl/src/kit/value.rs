@@ -17,7 +17,6 @@ impl Value {
     }
 
     #[inline]
-    #[cfg(test)]
     pub(crate) fn get_bit(self, index: u32) -> bool {
         self.0 >> index & 1 == 1
     }

@@ -290,6 +290,7 @@ impl Writer {
             Expr::ShiftLeft(inner, by) => {
                 format!("{{{}, {}}}", self.operand(inner, width - by), literal(0, *by))
             }
+            Expr::Binary(Operator::Or, a, b) if a.constant() == Some(0) => self.text(b, width),
             Expr::Binary(operator, a, b) => {
                 let width = if operator.compares() { a.bits().max(b.bits()) } else { width };
                 // `a && b && c` needs no parentheses, and reads better without.

@@ -6,7 +6,7 @@ use super::write;
 use crate::kit::*;
 
 /// Declares a block with 8-bit inputs `a` and `b`, a local, and 16-bit outputs.
-macro_rules! circuit {
+macro_rules! two_bytes_in {
     ($name:ident, $($output:ident)+) => {
         #[derive(LogicBlock)]
         struct $name {
@@ -29,7 +29,7 @@ macro_rules! circuit {
     };
 }
 
-circuit!(Traps, carry borrow inverted precedence widened narrowed shifted spliced mixed chosen);
+two_bytes_in!(Traps, carry borrow inverted precedence widened narrowed shifted spliced mixed chosen);
 
 /// The kinds of expression that rust-hdl's own writer gets wrong.
 impl Logic for Traps {
@@ -96,11 +96,11 @@ fn flaw(circuit: &dyn Block) -> String {
     write(circuit, &Default::default()).err().expect("the writer accepted it")
 }
 
-circuit!(Latch, result);
-circuit!(Stale, result);
-circuit!(SlicedSum, result);
-circuit!(RustConstant, result);
-circuit!(Keyword, cell);
+two_bytes_in!(Latch, result);
+two_bytes_in!(Stale, result);
+two_bytes_in!(SlicedSum, result);
+two_bytes_in!(RustConstant, result);
+two_bytes_in!(Keyword, cell);
 
 impl Logic for Latch {
     #[hdl_gen]

@@ -1,0 +1,122 @@
+//! The program's input and output on their way through the board, each in one block RAM.
+
+use crate::kit::*;
+
+circuit! {
+    /// One request's worth of input. It takes the next only when the core has read the last.
+    ///
+    /// Hazard: a payload is stored before its frame is verified, so only while the buffer is empty.
+    /// Bytes lie at falling addresses, the last at 1, so one counter is both pointer and length.
+    pub(super) struct InputBuffer() {
+        pub(super) clock: Signal<In, Clock>,
+        pub(super) clear: Signal<In, Bit>,
+        /// `data` is the length of a payload that follows. Only while `empty`.
+        pub(super) begins: Signal<In, Bit>,
+        pub(super) write: Signal<In, Bit>,
+        pub(super) remaining: Bus<In> = Bus::new(8),
+        pub(super) data: Bus<In> = Bus::new(8),
+        pub(super) commit: Signal<In, Bit>,
+        pub(super) empty: Signal<Out, Bit>,
+        pub(super) in_ready: Signal<In, Bit>,
+        pub(super) in_valid: Signal<Out, Bit>,
+        pub(super) in_end: Signal<Out, Bit>,
+        pub(super) in_data: Bus<Out> = Bus::new(8),
+        memory: Memory = Memory::ram(256, 8),
+        unread: Register = Register::new(8),
+        filled: DFF<Bit>,
+        ended: DFF<Bit>,
+        /// The memory has had a clock to read the next byte.
+        offering: DFF<Bit>,
+        takes: Signal<Local, Bit>,
+    }
+}
+
+impl Logic for InputBuffer {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, unread, filled, ended, offering);
+        clock!(self, clock, memory);
+        self.memory.write.next = self.write.val();
+        self.memory.write_data.next = self.data.val();
+        self.memory.address.next = self.unread.q.val();
+        if self.write.val() {
+            self.memory.address.next = self.remaining.val();
+        }
+        self.takes.next = self.offering.q.val() && self.in_ready.val();
+        self.offering.d.next = self.filled.q.val() && !self.takes.val() && !self.clear.val();
+        if self.begins.val() {
+            self.unread.d.next = self.data.val();
+        } else if self.takes.val() {
+            self.unread.d.next = self.unread.q.val() - 1;
+        }
+        if self.clear.val() {
+            self.filled.d.next = false;
+            self.ended.d.next = false;
+        } else if self.commit.val() {
+            self.filled.d.next = self.unread.q.val().any();
+            self.ended.d.next = !self.unread.q.val().any();
+        } else if self.takes.val() && self.unread.q.val() == 1 {
+            self.filled.d.next = false;
+        }
+        self.empty.next = !self.filled.q.val() && !self.ended.q.val();
+        self.in_valid.next = self.offering.q.val() || self.ended.q.val();
+        self.in_end.next = self.ended.q.val();
+        self.in_data.next = self.memory.read_data.val();
+    }
+}
+
+circuit! {
+    /// A ring of up to 255 bytes that keeps each until it is released, so that it can be read again.
+    ///
+    /// Latency: `read_data` follows `rewind` or `advance` by two clocks.
+    /// Hazard: it has one port, so it takes no byte while `reading` is high.
+    pub(super) struct Ring() {
+        pub(super) clock: Signal<In, Clock>,
+        pub(super) clear: Signal<In, Bit>,
+        pub(super) valid: Signal<In, Bit>,
+        pub(super) data: Bus<In> = Bus::new(8),
+        pub(super) ready: Signal<Out, Bit>,
+        /// How many bytes, modulo 256, the reader is done with.
+        pub(super) released: Bus<In> = Bus::new(8),
+        pub(super) reading: Signal<In, Bit>,
+        /// Goes back to the oldest byte.
+        pub(super) rewind: Signal<In, Bit>,
+        pub(super) advance: Signal<In, Bit>,
+        pub(super) has_unread: Signal<Out, Bit>,
+        pub(super) read_data: Bus<Out> = Bus::new(8),
+        memory: Memory = Memory::ram(256, 8),
+        written: Register = Register::new(8),
+        read: Register = Register::new(8),
+        after_written: Bus<Local> = Bus::new(8),
+        writes: Signal<Local, Bit>,
+    }
+}
+
+impl Logic for Ring {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, written, read);
+        clock!(self, clock, memory);
+        self.after_written.next = self.written.q.val() + 1;
+        self.ready.next = !self.reading.val() && self.after_written.val() != self.released.val();
+        self.writes.next = self.valid.val() && self.ready.val();
+        self.memory.write.next = self.writes.val();
+        self.memory.write_data.next = self.data.val();
+        self.memory.address.next = self.written.q.val();
+        if self.reading.val() {
+            self.memory.address.next = self.read.q.val();
+        }
+        if self.clear.val() {
+            self.written.d.next = 0.into();
+        } else if self.writes.val() {
+            self.written.d.next = self.after_written.val();
+        }
+        if self.rewind.val() {
+            self.read.d.next = self.released.val();
+        } else if self.advance.val() {
+            self.read.d.next = self.read.q.val() + 1;
+        }
+        self.has_unread.next = self.read.q.val() != self.written.q.val();
+        self.read_data.next = self.memory.read_data.val();
+    }
+}

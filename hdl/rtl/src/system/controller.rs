@@ -1,0 +1,213 @@
+//! Carries out requests: loads the code tape, and starts, freezes and resets the core.
+//!
+//! Ports: the deframer's on one side; the computer's reset, enable and code port on the other.
+//! Hazards: code is stored past the end of the verified part, so a damaged frame is simply
+//! overwritten. A request may arrive twice, so any that is not harmless to repeat is taken only
+//! with the next sequence number.
+
+use bfsim_spec::protocol::{Command, Features, ReplyKind};
+
+use crate::{Design, kit::*};
+
+circuit! {
+    pub(super) struct Controller(design: &Design, features: Features) {
+        pub(super) clock: Signal<In, Clock>,
+        pub(super) reset: Signal<In, Bit>,
+
+        pub(super) command: Bus<In> = Bus::new(4),
+        pub(super) in_sequence: Signal<In, Bit>,
+        pub(super) begins: Signal<In, Bit>,
+        pub(super) has_payload: Signal<In, Bit>,
+        pub(super) data: Bus<In> = Bus::new(8),
+        pub(super) verified: Signal<In, Bit>,
+        pub(super) sequence_number: Bus<Out> = Bus::new(8),
+        pub(super) reply_kind: Bus<Out> = Bus::new(2),
+        pub(super) is_claimed: Signal<Out, Bit>,
+
+        pub(super) input_empty: Signal<In, Bit>,
+        pub(super) input_begins: Signal<Out, Bit>,
+        pub(super) input_write: Signal<Out, Bit>,
+        pub(super) input_commit: Signal<Out, Bit>,
+
+        /// Holds the core and its counters and buffers in reset.
+        pub(super) loading: Signal<Out, Bit>,
+        pub(super) is_running: Signal<Out, Bit>,
+        pub(super) enable: Signal<Out, Bit>,
+        pub(super) code_write: Signal<Out, Bit>,
+        pub(super) code_address: Bus<Out> = Bus::new(design.widths().code_head),
+        pub(super) code_length: Bus<Out> = Bus::new(design.widths().code_length),
+
+        pub(super) counted: Signal<In, Bit>,
+        /// The core is about to start the word at `code_head`.
+        pub(super) between_words: Signal<In, Bit>,
+        pub(super) code_head: Bus<In> = Bus::new(design.widths().code_head),
+        pub(super) peeking: Signal<In, Bit>,
+        pub(super) first_peeked: Bus<Out> = Bus::new(design.widths().data_head),
+
+        claimed: DFF<Bit>,
+        started: DFF<Bit>,
+        running: DFF<Bit>,
+        next_sequence: Register = Register::new(8),
+        /// There is room for this frame's payload.
+        has_room: DFF<Bit>,
+        stored_words: Register = Register::new(design.widths().code_length),
+        verified_words: Register = Register::new(design.widths().code_length),
+        argument: Register = Register::new(design.widths().code_length.max(design.widths().data_head)),
+        peek_start: Register = Register::new(design.widths().data_head),
+        /// One more than the breakpoint's address.
+        breakpoint: Register = Register::new(design.widths().code_length),
+        stepping: DFF<Bit>,
+        /// A cycle has passed since the last start, which may have been on the breakpoint.
+        has_moved: DFF<Bit>,
+        was_peeking: DFF<Bit>,
+
+        is_code: Signal<Local, Bit>,
+        is_input: Signal<Local, Bit>,
+        code_is_full: Signal<Local, Bit>,
+        accepts: Signal<Local, Bit>,
+        forgets: Signal<Local, Bit>,
+        starts: Signal<Local, Bit>,
+        breaks: Signal<Local, Bit>,
+
+        debug: Constant<Bit> = Constant::new(features.debug),
+        code_words: Constant<Value> = number(design.code_words()),
+        command_reset: Constant<Value> = number(Command::Reset as u8),
+        command_stop: Constant<Value> = number(Command::Stop as u8),
+        command_describe: Constant<Value> = number(Command::Describe as u8),
+        command_peek: Constant<Value> = number(Command::Peek as u8),
+        command_code: Constant<Value> = number(Command::Code as u8),
+        command_run: Constant<Value> = number(Command::Run as u8),
+        command_input: Constant<Value> = number(Command::Input as u8),
+        command_step: Constant<Value> = number(Command::Step as u8),
+        command_break: Constant<Value> = number(Command::Break as u8),
+        reply_output: Constant<Value> = number(ReplyKind::Output as u8),
+        reply_description: Constant<Value> = number(ReplyKind::Description as u8),
+        reply_cells: Constant<Value> = number(ReplyKind::Cells as u8),
+    }
+}
+
+impl Logic for Controller {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(
+            self,
+            clock,
+            claimed,
+            started,
+            running,
+            next_sequence,
+            has_room,
+            stored_words,
+            verified_words,
+            argument,
+            peek_start,
+            breakpoint,
+            stepping,
+            has_moved,
+            was_peeking
+        );
+        self.is_code.next = self.command.val() == self.command_code.val();
+        self.is_input.next = self.command.val() == self.command_input.val();
+        self.accepts.next = self.verified.val()
+            && self.command.val().get_bit(3)
+            && self.in_sequence.val()
+            && self.claimed.q.val()
+            && self.has_room.q.val();
+        self.forgets.next = self.reset.val()
+            || (self.verified.val() && self.command.val() == self.command_reset.val());
+        self.starts.next = self.accepts.val()
+            && (self.command.val() == self.command_run.val()
+                || (self.debug.val() && self.command.val() == self.command_step.val()));
+
+        // Payloads.
+        self.code_is_full.next = self.stored_words.q.val() == self.code_words.val();
+        if self.begins.val() {
+            self.has_room.d.next = !(self.is_code.val() && self.started.q.val())
+                && !(self.is_input.val() && !(self.input_empty.val() && self.started.q.val()));
+        } else if self.has_payload.val() && self.is_code.val() && self.code_is_full.val() {
+            self.has_room.d.next = false;
+        }
+        self.code_write.next = self.has_payload.val()
+            && self.is_code.val()
+            && self.has_room.q.val()
+            && !self.code_is_full.val();
+        self.code_address.next = self.stored_words.q.val();
+        self.code_length.next = self.verified_words.q.val();
+        if self.begins.val() {
+            self.stored_words.d.next = self.verified_words.q.val();
+            self.argument.d.next = 0.into();
+        } else if self.has_payload.val() {
+            self.argument.d.next = (self.argument.q.val() << 8) | self.data.val();
+            if self.code_write.val() {
+                self.stored_words.d.next = self.stored_words.q.val() + 1;
+            }
+        }
+        self.input_begins.next = self.begins.val() && self.input_empty.val();
+        self.input_write.next =
+            self.has_payload.val() && self.is_input.val() && self.has_room.q.val();
+        self.input_commit.next = self.accepts.val() && self.is_input.val();
+
+        // Commands.
+        if self.forgets.val() {
+            self.claimed.d.next = !self.reset.val();
+            self.started.d.next = false;
+            self.next_sequence.d.next = 0.into();
+            self.verified_words.d.next = 0.into();
+            self.breakpoint.d.next = 0.into();
+        } else if self.accepts.val() {
+            self.next_sequence.d.next = self.next_sequence.q.val() + 1;
+            if self.starts.val() {
+                self.started.d.next = true;
+            }
+            if self.is_code.val() {
+                self.verified_words.d.next = self.stored_words.q.val();
+            }
+            if self.command.val() == self.command_break.val() {
+                self.breakpoint.d.next = self.argument.q.val();
+            }
+        }
+        if self.command.val() == self.command_describe.val() {
+            self.reply_kind.next = self.reply_description.val();
+        } else if self.debug.val() && self.command.val() == self.command_peek.val() {
+            self.reply_kind.next = self.reply_cells.val();
+        } else {
+            self.reply_kind.next = self.reply_output.val();
+        }
+        if self.verified.val() && self.command.val() == self.command_peek.val() {
+            self.peek_start.d.next = self.argument.q.val();
+        }
+
+        // Running. After a peek the tape needs a clock to read the cell under the head again.
+        self.was_peeking.d.next = self.peeking.val();
+        self.breaks.next = self.debug.val()
+            && self.between_words.val()
+            && self.has_moved.q.val()
+            && self.code_head.val() + 1 == self.breakpoint.q.val();
+        if self.starts.val() {
+            self.stepping.d.next = self.command.val() == self.command_step.val();
+            self.has_moved.d.next =
+                !self.started.q.val() && self.command.val() == self.command_run.val();
+        } else if self.counted.val() {
+            self.has_moved.d.next = true;
+        }
+        if self.forgets.val() {
+            self.running.d.next = false;
+        } else if self.starts.val() {
+            self.running.d.next = true;
+        } else if (self.verified.val() && self.command.val() == self.command_stop.val())
+            || self.breaks.val()
+            || (self.debug.val() && self.stepping.q.val() && self.counted.val())
+        {
+            self.running.d.next = false;
+        }
+        self.enable.next = self.running.q.val()
+            && !self.breaks.val()
+            && !(self.debug.val() && self.was_peeking.q.val());
+
+        self.sequence_number.next = self.next_sequence.q.val();
+        self.is_claimed.next = self.claimed.q.val();
+        self.loading.next = !self.started.q.val();
+        self.is_running.next = self.running.q.val();
+        self.first_peeked.next = self.peek_start.q.val();
+    }
+}

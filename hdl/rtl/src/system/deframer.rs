@@ -1,0 +1,140 @@
+//! Takes requests apart as their bytes arrive.
+//!
+//! Ports: the UART's bytes in. Out: the header's fields; `begins` with the length byte;
+//! `has_payload` with each payload byte; and `verified` at the end of an undamaged frame.
+//! Hazard: nothing is buffered, so all but `verified` may come from a damaged frame. Users store
+//! a payload where it does no harm, and count it as there only on `verified`.
+
+use bfsim_spec::protocol::{DELIMITER, ESCAPE, ESCAPE_BIT};
+
+use super::checksum::Checksum;
+use crate::kit::*;
+
+/// What the next byte is.
+#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+enum Part {
+    Junk,
+    Command,
+    Tag,
+    Sequence,
+    Acknowledged,
+    Length,
+    Body,
+    End,
+}
+
+circuit! {
+    pub(super) struct Deframer() {
+        pub(super) clock: Signal<In, Clock>,
+        pub(super) valid: Signal<In, Bit>,
+        pub(super) raw: Bus<In> = Bus::new(8),
+        pub(super) expected_sequence: Bus<In> = Bus::new(8),
+        /// The byte, with its escape undone.
+        pub(super) data: Bus<Out> = Bus::new(8),
+        pub(super) begins: Signal<Out, Bit>,
+        pub(super) has_payload: Signal<Out, Bit>,
+        /// Payload bytes to come, this one included.
+        pub(super) remaining: Bus<Out> = Bus::new(8),
+        pub(super) verified: Signal<Out, Bit>,
+        pub(super) command: Bus<Out> = Bus::new(4),
+        pub(super) tag: Bus<Out> = Bus::new(8),
+        pub(super) in_sequence: Signal<Out, Bit>,
+        pub(super) acknowledged: Bus<Out> = Bus::new(8),
+        part: DFF<Part>,
+        escaped: DFF<Bit>,
+        last_command: Register = Register::new(4),
+        last_tag: Register = Register::new(8),
+        was_in_sequence: DFF<Bit>,
+        last_acknowledged: Register = Register::new(8),
+        payload_left: Register = Register::new(8),
+        crc_bytes: Register = Register::new(2),
+        crc: Checksum = Checksum::new(),
+        delimits: Signal<Local, Bit>,
+        has_byte: Signal<Local, Bit>,
+        delimiter: Constant<Value> = number(DELIMITER),
+        escape: Constant<Value> = number(ESCAPE),
+        escape_bit: Constant<Value> = number(ESCAPE_BIT),
+    }
+}
+
+impl Logic for Deframer {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(
+            self,
+            clock,
+            part,
+            escaped,
+            last_command,
+            last_tag,
+            was_in_sequence,
+            last_acknowledged,
+            payload_left,
+            crc_bytes
+        );
+        clock!(self, clock, crc);
+        self.delimits.next = self.valid.val() && self.raw.val() == self.delimiter.val();
+        self.has_byte.next =
+            self.valid.val() && !self.delimits.val() && self.raw.val() != self.escape.val();
+        if self.valid.val() {
+            self.escaped.d.next = self.raw.val() == self.escape.val();
+        }
+        self.data.next = self.raw.val();
+        if self.escaped.q.val() {
+            self.data.next = self.raw.val() ^ self.escape_bit.val();
+        }
+        self.crc.restart.next = self.delimits.val();
+        self.crc.feed.next = self.has_byte.val();
+        self.crc.data.next = self.data.val();
+
+        self.begins.next = self.has_byte.val() && self.part.q.val() == Part::Length;
+        self.has_payload.next = self.has_byte.val()
+            && self.part.q.val() == Part::Body
+            && self.payload_left.q.val().any();
+        self.verified.next =
+            self.delimits.val() && self.part.q.val() == Part::End && self.crc.is_zero.val();
+        if self.delimits.val() {
+            self.part.d.next = Part::Command;
+            self.crc_bytes.d.next = 0.into();
+        } else if self.has_byte.val() {
+            match self.part.q.val() {
+                Part::Command => {
+                    self.last_command.d.next = self.data.val();
+                    self.part.d.next = Part::Tag;
+                }
+                Part::Tag => {
+                    self.last_tag.d.next = self.data.val();
+                    self.part.d.next = Part::Sequence;
+                }
+                Part::Sequence => {
+                    self.was_in_sequence.d.next = self.data.val() == self.expected_sequence.val();
+                    self.part.d.next = Part::Acknowledged;
+                }
+                Part::Acknowledged => {
+                    self.last_acknowledged.d.next = self.data.val();
+                    self.part.d.next = Part::Length;
+                }
+                Part::Length => {
+                    self.payload_left.d.next = self.data.val();
+                    self.part.d.next = Part::Body;
+                }
+                Part::Body => {
+                    if self.has_payload.val() {
+                        self.payload_left.d.next = self.payload_left.q.val() - 1;
+                    } else {
+                        self.crc_bytes.d.next = self.crc_bytes.q.val() + 1;
+                        if self.crc_bytes.q.val() == 3 {
+                            self.part.d.next = Part::End;
+                        }
+                    }
+                }
+                _ => self.part.d.next = Part::Junk,
+            }
+        }
+        self.remaining.next = self.payload_left.q.val();
+        self.command.next = self.last_command.q.val();
+        self.tag.next = self.last_tag.q.val();
+        self.in_sequence.next = self.was_in_sequence.q.val();
+        self.acknowledged.next = self.last_acknowledged.q.val();
+    }
+}

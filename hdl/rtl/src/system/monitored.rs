@@ -1,0 +1,201 @@
+//! The system that takes programs over a serial line: a computer, a UART and the monitor between.
+//!
+//! Ports: `rx` and `tx`, and four LEDs. `active` is for simulators, which may sleep while it is low.
+//! `reset` stops and forgets the program; the UART and the framing find their own way back.
+
+use bfsim_spec::protocol::{Features, Identity};
+
+use super::{
+    buffers::{InputBuffer, Ring},
+    controller::Controller,
+    counters::Counters,
+    deframer::Deframer,
+    framer::Framer,
+    reporter::Reporter,
+    uart::{Receiver, Transmitter},
+};
+use crate::{
+    Design,
+    computer::{Computer, Controls},
+    cores::scanning::State,
+    kit::*,
+};
+
+circuit! {
+    pub(super) struct Monitored(design: &Design, features: Features, clocks_per_bit: u64) {
+        pub(super) clock: Signal<In, Clock>,
+        pub(super) reset: Signal<In, Bit>,
+        pub(super) rx: Signal<In, Bit>,
+        pub(super) tx: Signal<Out, Bit>,
+        pub(super) led_running: Signal<Out, Bit>,
+        pub(super) led_halted: Signal<Out, Bit>,
+        pub(super) led_faulted: Signal<Out, Bit>,
+        pub(super) led_waiting: Signal<Out, Bit>,
+        pub(super) active: Signal<Out, Bit>,
+
+        receiver: Receiver = Receiver::new(clocks_per_bit),
+        request: Deframer = Deframer::new(),
+        control: Controller = Controller::new(design, features),
+        computer: Computer = Computer::new(design, &design.widths(), Controls { enable: true, peek: features.debug }),
+        inbox: InputBuffer = InputBuffer::new(),
+        outbox: Ring = Ring::new(),
+        counters: Counters = Counters::new(&design.widths()),
+        reporter: Reporter = Reporter::new(&design.widths(), &Identity { machine: design.machine().clone(), features }),
+        reply: Framer = Framer::new(),
+        transmitter: Transmitter = Transmitter::new(clocks_per_bit),
+
+        acknowledged: Register = Register::new(8),
+        wrapped: DFF<Bit>,
+        /// The flags of `bfsim_spec::protocol::flags`, a clock late.
+        flags: Register = Register::new(7),
+        peek_address: Register = Register::new(design.widths().data_head + 1),
+        peeking: Signal<Local, Bit>,
+        wants_input: Signal<Local, Bit>,
+        stopped: Signal<Local, Bit>,
+        /// Makes a number of a flag, so that it can be shifted.
+        no_flags: Constant<Value> = number(0_u8),
+        tape_cells: Constant<Value> = number(design.machine().tape_cells),
+    }
+}
+
+impl Logic for Monitored {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, acknowledged, wrapped, flags, peek_address);
+        clock!(
+            self,
+            clock,
+            receiver,
+            request,
+            control,
+            computer,
+            inbox,
+            outbox,
+            counters,
+            reporter,
+            reply,
+            transmitter
+        );
+
+        // Requests.
+        self.receiver.line.next = self.rx.val();
+        self.request.valid.next = self.receiver.valid.val();
+        self.request.raw.next = self.receiver.data.val();
+        self.request.expected_sequence.next = self.control.sequence_number.val();
+        self.control.reset.next = self.reset.val();
+        self.control.command.next = self.request.command.val();
+        self.control.in_sequence.next = self.request.in_sequence.val();
+        self.control.begins.next = self.request.begins.val();
+        self.control.has_payload.next = self.request.has_payload.val();
+        self.control.data.next = self.request.data.val();
+        self.control.verified.next = self.request.verified.val();
+
+        // The computer.
+        self.computer.reset.next = self.control.loading.val();
+        self.computer.enable.next = self.control.enable.val();
+        self.computer.code_write.next = self.control.code_write.val();
+        self.computer.code_address.next = self.control.code_address.val();
+        self.computer.code_word.next = self.request.data.val();
+        self.computer.code_length.next = self.control.code_length.val();
+        self.control.counted.next = self.computer.counted.val();
+        self.control.code_head.next = self.computer.trace_code_head.val();
+        self.control.between_words.next = self.computer.trace_state.val() == State::Execute
+            && !self.computer.trace_phase.val().any();
+        self.stopped.next = self.computer.halted.val() || self.computer.faulted.val();
+        self.peek_address.d.next = self.control.first_peeked.val() + self.reporter.cell_index.val();
+        self.peeking.next = self.reporter.wants_cell.val()
+            && (!self.control.is_running.val() || self.stopped.val())
+            && self.computer.trace_state.val() != State::Clear
+            && self.peek_address.q.val() < self.tape_cells.val();
+        self.control.peeking.next = self.peeking.val();
+        self.computer.peek.next = self.peeking.val();
+        self.computer.peek_address.next = self.peek_address.q.val();
+
+        // Its input.
+        self.control.input_empty.next = self.inbox.empty.val();
+        self.inbox.clear.next = self.control.loading.val();
+        self.inbox.begins.next = self.control.input_begins.val();
+        self.inbox.write.next = self.control.input_write.val();
+        self.inbox.commit.next = self.control.input_commit.val();
+        self.inbox.remaining.next = self.request.remaining.val();
+        self.inbox.data.next = self.request.data.val();
+        self.inbox.in_ready.next = self.computer.in_ready.val();
+        self.computer.in_valid.next = self.inbox.in_valid.val();
+        self.computer.in_end.next = self.inbox.in_end.val();
+        self.computer.in_data.next = self.inbox.in_data.val();
+        self.wants_input.next = self.computer.in_ready.val() && self.inbox.empty.val();
+
+        // Its output.
+        if self.control.loading.val() {
+            self.acknowledged.d.next = 0.into();
+        } else if self.request.verified.val() {
+            self.acknowledged.d.next = self.request.acknowledged.val();
+        }
+        self.outbox.clear.next = self.control.loading.val();
+        self.outbox.valid.next = self.computer.out_valid.val();
+        self.outbox.data.next = self.computer.out_data.val();
+        self.computer.out_ready.next = self.outbox.ready.val();
+        self.outbox.released.next = self.acknowledged.q.val();
+        self.outbox.reading.next = self.reporter.reading_output.val();
+        self.outbox.rewind.next = !self.reporter.reading_output.val();
+        self.outbox.advance.next = self.reply.taken.val();
+
+        // What it has cost.
+        self.counters.clear.next = self.control.loading.val();
+        self.counters.counted.next = self.computer.counted.val();
+        self.counters.scanning.next = self.computer.trace_state.val() != State::Execute;
+        self.counters.waiting.next = (self.computer.in_ready.val()
+            || self.computer.out_valid.val())
+            && !self.computer.counted.val();
+        self.counters.retired.next = self.computer.trace_steps.val();
+        self.wrapped.d.next =
+            !self.control.loading.val() && (self.wrapped.q.val() || self.computer.trace_wrap.val());
+
+        // Replies.
+        self.flags.d.next = (self.no_flags.val() | self.control.is_claimed.val())
+            | (self.no_flags.val() | !self.control.loading.val()) << 1
+            | (self.no_flags.val() | self.control.is_running.val()) << 2
+            | (self.no_flags.val() | self.computer.halted.val()) << 3
+            | (self.no_flags.val() | self.computer.faulted.val()) << 4
+            | (self.no_flags.val() | self.wants_input.val()) << 5
+            | (self.no_flags.val() | self.wrapped.q.val()) << 6;
+        self.reporter.request.next = self.request.verified.val();
+        self.reporter.request_tag.next = self.request.tag.val();
+        self.reporter.request_kind.next = self.control.reply_kind.val();
+        self.reporter.sequence_number.next = self.control.sequence_number.val();
+        self.reporter.flags.next = self.flags.q.val();
+        self.reporter.cycles.next = self.counters.cycles.val();
+        self.reporter.scan_cycles.next = self.counters.scan_cycles.val();
+        self.reporter.io_wait_cycles.next = self.counters.io_wait_cycles.val();
+        self.reporter.steps.next = self.counters.steps.val();
+        self.reporter.code_head.next = self.computer.trace_code_head.val();
+        self.reporter.data_head.next = self.computer.trace_data_head.val();
+        self.reporter.cell_value.next = self.computer.trace_cell.val();
+        self.reporter.core_state.next = self.computer.trace_state.val().into();
+        self.reporter.depth.next = self.computer.trace_depth.val();
+        self.reporter.phase.next = self.computer.trace_phase.val();
+        self.reporter.has_output.next = self.outbox.has_unread.val();
+        self.reporter.output_byte.next = self.outbox.read_data.val();
+        self.reporter.framer_idle.next = self.reply.idle.val();
+        self.reporter.taken.next = self.reply.taken.val();
+        self.reply.sending.next = self.reporter.sending.val();
+        self.reply.data.next = self.reporter.data.val();
+        self.reply.ready.next = self.transmitter.ready.val();
+        self.transmitter.valid.next = self.reply.valid.val();
+        self.transmitter.data.next = self.reply.raw.val();
+        self.tx.next = self.transmitter.line.val();
+
+        self.led_running.next = self.control.is_running.val() && !self.stopped.val();
+        self.led_halted.next = self.computer.halted.val();
+        self.led_faulted.next = self.computer.faulted.val();
+        self.led_waiting.next = self.wants_input.val();
+        self.active.next = self.receiver.busy.val()
+            || self.receiver.valid.val()
+            || self.reporter.busy.val()
+            || !self.reply.idle.val()
+            || !self.transmitter.ready.val()
+            || self.computer.counted.val()
+            || (self.computer.in_ready.val() && !self.inbox.empty.val())
+            || (!self.control.loading.val() && self.computer.trace_state.val() == State::Clear);
+    }
+}

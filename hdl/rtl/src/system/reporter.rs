@@ -1,0 +1,182 @@
+//! Answers each verified request: the status fields, then output, a description or cells.
+//!
+//! Ports: `request` with the request's tag and kind of reply; the values to report; the framer's
+//! side; and the output ring's reading side.
+//! Hazards: requests that arrive during a reply share the next one. Nothing is latched, so order
+//! matters: the tag goes before the flags, and the flags before the counters and the output that
+//! they vouch for. A running counter goes out from its top byte, and so never reads too high.
+
+use bfsim_spec::protocol::{
+    ALL_FIELDS, FIELD_BYTES, FIRST_IDENTITY_FIELD, Identity, ReplyKind, STATUS_FIELDS, VERSION,
+};
+
+use super::counters::COUNTER_BITS;
+use crate::{design::Widths, kit::*};
+
+#[derive(Clone, Copy, Debug, PartialEq, LogicState)]
+enum Section {
+    None,
+    Fields,
+    Output,
+}
+
+/// The identity, with each field at a multiple of eight.
+fn identity_rom(identity: &Identity) -> Memory {
+    let rows = identity.encode();
+    let padded: Vec<u8> =
+        rows.chunks(FIELD_BYTES).flat_map(|field| [field, &[0, 0]].concat()).collect();
+    Memory::rom(padded.len() as u64, 8, &padded)
+}
+
+circuit! {
+    pub(super) struct Reporter(widths: &Widths, identity: &Identity) {
+        pub(super) clock: Signal<In, Clock>,
+        pub(super) request: Signal<In, Bit>,
+        pub(super) request_tag: Bus<In> = Bus::new(8),
+        pub(super) request_kind: Bus<In> = Bus::new(2),
+        pub(super) busy: Signal<Out, Bit>,
+
+        pub(super) sequence_number: Bus<In> = Bus::new(8),
+        pub(super) flags: Bus<In> = Bus::new(7),
+        pub(super) cycles: Bus<In> = Bus::new(COUNTER_BITS),
+        pub(super) scan_cycles: Bus<In> = Bus::new(COUNTER_BITS),
+        pub(super) io_wait_cycles: Bus<In> = Bus::new(COUNTER_BITS),
+        pub(super) steps: Bus<In> = Bus::new(COUNTER_BITS),
+        pub(super) code_head: Bus<In> = Bus::new(widths.code_head),
+        pub(super) data_head: Bus<In> = Bus::new(widths.data_head),
+        pub(super) cell_value: Bus<In> = Bus::new(widths.cell),
+        pub(super) core_state: Bus<In> = Bus::new(3),
+        pub(super) depth: Bus<In> = Bus::new(widths.depth),
+        pub(super) phase: Bus<In> = Bus::new(widths.phase),
+        /// `cell_value` is wanted from this many cells past the first that was asked for.
+        pub(super) wants_cell: Signal<Out, Bit>,
+        pub(super) cell_index: Bus<Out> = Bus::new(4),
+
+        pub(super) framer_idle: Signal<In, Bit>,
+        pub(super) taken: Signal<In, Bit>,
+        pub(super) sending: Signal<Out, Bit>,
+        pub(super) data: Bus<Out> = Bus::new(8),
+
+        pub(super) has_output: Signal<In, Bit>,
+        pub(super) output_byte: Bus<In> = Bus::new(8),
+        pub(super) reading_output: Signal<Out, Bit>,
+
+        section: DFF<Section>,
+        pending: DFF<Bit>,
+        pending_kind: Register = Register::new(2),
+        kind: Register = Register::new(2),
+        tag: Register = Register::new(8),
+        field: Register = Register::new(4),
+        position: Register = Register::new(3),
+        identity: Memory = identity_rom(identity),
+        value: Bus<Local> = Bus::new(8 * FIELD_BYTES),
+
+        counters: Constant<Bit> = Constant::new(identity.features.counters),
+        debug: Constant<Bit> = Constant::new(identity.features.debug),
+        version: Constant<Value> = number(VERSION),
+        last_position: Constant<Value> = number(FIELD_BYTES as u64 - 1),
+        status_fields: Constant<Value> = number(STATUS_FIELDS as u64),
+        first_identity_field: Constant<Value> = number(FIRST_IDENTITY_FIELD as u64),
+        last_field: Constant<Value> = number(ALL_FIELDS as u64 - 1),
+        reply_output: Constant<Value> = number(ReplyKind::Output as u8),
+        reply_cells: Constant<Value> = number(ReplyKind::Cells as u8),
+    }
+}
+
+impl Logic for Reporter {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, section, pending, pending_kind, kind, tag, field, position);
+        clock!(self, clock, identity);
+        match self.section.q.val() {
+            Section::Fields => {
+                if self.taken.val() && self.position.q.val() != self.last_position.val() {
+                    self.position.d.next = self.position.q.val() + 1;
+                } else if self.taken.val() {
+                    self.position.d.next = 0.into();
+                    self.field.d.next = self.field.q.val() + 1;
+                    if self.field.q.val() == self.last_field.val() {
+                        self.section.d.next = Section::None;
+                    } else if self.field.q.val() == self.status_fields.val() - 1
+                        && self.kind.q.val() == self.reply_output.val()
+                    {
+                        self.section.d.next = Section::Output;
+                    }
+                }
+            }
+            Section::Output => {
+                if !self.has_output.val() {
+                    self.section.d.next = Section::None;
+                }
+            }
+            Section::None => {
+                if self.pending.q.val() && self.framer_idle.val() {
+                    self.section.d.next = Section::Fields;
+                    self.pending.d.next = false;
+                    self.kind.d.next = self.pending_kind.q.val();
+                    self.field.d.next = 0.into();
+                }
+            }
+        }
+        if self.request.val() {
+            self.pending.d.next = true;
+            self.pending_kind.d.next = self.request_kind.val();
+            self.tag.d.next = self.request_tag.val();
+        }
+        self.reading_output.next = self.section.q.val() == Section::Output;
+        self.sending.next = self.section.q.val() == Section::Fields
+            || (self.reading_output.val() && self.has_output.val());
+        self.busy.next = self.pending.q.val() || self.section.q.val() != Section::None;
+
+        self.wants_cell.next = self.debug.val()
+            && self.section.q.val() == Section::Fields
+            && self.kind.q.val() == self.reply_cells.val()
+            && self.field.q.val() >= self.status_fields.val();
+        self.cell_index.next = self.field.q.val() - self.status_fields.val();
+        if self.field.q.val() == 0 {
+            self.value.next = (self.version.val() << 40)
+                | (self.kind.q.val() << 32)
+                | (self.tag.q.val() << 24)
+                | (self.sequence_number.val() << 16)
+                | (self.flags.val() << 8);
+        } else if self.field.q.val() == 1 {
+            self.value.next = self.cycles.val();
+        } else if self.debug.val() && (self.wants_cell.val() || self.field.q.val() == 6) {
+            self.value.next = self.cell_value.val();
+        } else if self.counters.val() && self.field.q.val() == 2 {
+            self.value.next = self.scan_cycles.val();
+        } else if self.counters.val() && self.field.q.val() == 3 {
+            self.value.next = self.io_wait_cycles.val();
+        } else if self.counters.val() && self.field.q.val() == 4 {
+            self.value.next = self.steps.val();
+        } else if self.field.q.val() == 5 {
+            self.value.next = (self.code_head.val() << 24) | self.data_head.val();
+        } else if self.debug.val() && self.field.q.val() == 7 {
+            self.value.next =
+                (self.core_state.val() << 40) | (self.depth.val() << 16) | self.phase.val();
+        } else {
+            self.value.next = 0.into();
+        }
+
+        self.identity.address.next = (self.field.q.val() << 3) | self.position.q.val();
+        self.identity.write.next = false;
+        self.identity.write_data.next = 0.into();
+        if self.reading_output.val() {
+            self.data.next = self.output_byte.val();
+        } else if !self.wants_cell.val() && self.field.q.val() >= self.first_identity_field.val() {
+            self.data.next = self.identity.read_data.val();
+        } else if self.position.q.val() == 0 {
+            self.data.next = self.value.val() >> 40;
+        } else if self.position.q.val() == 1 {
+            self.data.next = self.value.val() >> 32;
+        } else if self.position.q.val() == 2 {
+            self.data.next = self.value.val() >> 24;
+        } else if self.position.q.val() == 3 {
+            self.data.next = self.value.val() >> 16;
+        } else if self.position.q.val() == 4 {
+            self.data.next = self.value.val() >> 8;
+        } else {
+            self.data.next = self.value.val();
+        }
+    }
+}

@@ -1,0 +1,90 @@
+//! The system that runs a program from ROM at power-on, and speaks plain bytes.
+//!
+//! Ports: as the monitored system's.
+//! Hazard: plain bytes have no flow control. Output waits for the UART, but input that is more
+//! than 255 bytes ahead of the program is lost. There is no end of input.
+
+use super::{
+    buffers::Ring,
+    uart::{Receiver, Transmitter},
+};
+use crate::{
+    Design,
+    computer::{Computer, Controls},
+    cores::scanning::State,
+    kit::*,
+};
+
+circuit! {
+    pub(super) struct Standalone(design: &Design, clocks_per_bit: u64) {
+        pub(super) clock: Signal<In, Clock>,
+        pub(super) reset: Signal<In, Bit>,
+        pub(super) rx: Signal<In, Bit>,
+        pub(super) tx: Signal<Out, Bit>,
+        pub(super) led_running: Signal<Out, Bit>,
+        pub(super) led_halted: Signal<Out, Bit>,
+        pub(super) led_faulted: Signal<Out, Bit>,
+        pub(super) led_waiting: Signal<Out, Bit>,
+        pub(super) active: Signal<Out, Bit>,
+
+        receiver: Receiver = Receiver::new(clocks_per_bit),
+        inbox: Ring = Ring::new(),
+        computer: Computer = Computer::new(design, &design.widths(), Controls::NONE),
+        transmitter: Transmitter = Transmitter::new(clocks_per_bit),
+        consumed: Register = Register::new(8),
+        /// The ring has had a clock to read the next byte.
+        offering: DFF<Bit>,
+        takes: Signal<Local, Bit>,
+    }
+}
+
+impl Logic for Standalone {
+    #[hdl_gen]
+    fn update(&mut self) {
+        dff_setup!(self, clock, consumed, offering);
+        clock!(self, clock, receiver, inbox, computer, transmitter);
+        self.receiver.line.next = self.rx.val();
+        self.takes.next = self.offering.q.val() && self.computer.in_ready.val();
+        self.offering.d.next = self.inbox.has_unread.val()
+            && !self.receiver.valid.val()
+            && !self.takes.val()
+            && !self.reset.val();
+        if self.reset.val() {
+            self.consumed.d.next = 0.into();
+        } else if self.takes.val() {
+            self.consumed.d.next = self.consumed.q.val() + 1;
+        }
+        self.inbox.clear.next = self.reset.val();
+        self.inbox.valid.next = self.receiver.valid.val();
+        self.inbox.data.next = self.receiver.data.val();
+        self.inbox.released.next = self.consumed.q.val();
+        self.inbox.reading.next = !self.receiver.valid.val();
+        self.inbox.rewind.next = self.computer.trace_state.val() == State::Clear;
+        self.inbox.advance.next = self.takes.val();
+
+        self.computer.reset.next = self.reset.val();
+        self.computer.enable.next = true;
+        self.computer.peek.next = false;
+        self.computer.peek_address.next = 0.into();
+        self.computer.code_write.next = false;
+        self.computer.code_address.next = 0.into();
+        self.computer.code_word.next = 0.into();
+        self.computer.code_length.next = 0.into();
+        self.computer.in_valid.next = self.offering.q.val();
+        self.computer.in_end.next = false;
+        self.computer.in_data.next = self.inbox.read_data.val();
+        self.computer.out_ready.next = self.transmitter.ready.val();
+        self.transmitter.valid.next = self.computer.out_valid.val();
+        self.transmitter.data.next = self.computer.out_data.val();
+        self.tx.next = self.transmitter.line.val();
+
+        self.led_running.next = !self.computer.halted.val() && !self.computer.faulted.val();
+        self.led_halted.next = self.computer.halted.val();
+        self.led_faulted.next = self.computer.faulted.val();
+        self.led_waiting.next = self.computer.in_ready.val() && !self.inbox.has_unread.val();
+        self.active.next = self.receiver.busy.val()
+            || self.receiver.valid.val()
+            || !self.transmitter.ready.val()
+            || (self.led_running.val() && !self.led_waiting.val());
+    }
+}
