@@ -6,9 +6,11 @@ use std::{
     io::{self, Read, Write},
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
+    time::Duration,
 };
 
 use anyhow::{Context, Result};
+use bfsim_link::{Input, Terminal};
 use bfsim_model::{Device, Engine, Handshake, MAX_CYCLES, Stop};
 use bfsim_spec::parse_count;
 
@@ -49,6 +51,8 @@ pub(crate) struct Console {
     input: Vec<u8>,
     input_taken: usize,
     input_ended: bool,
+    /// A read was begun for a board, and has not finished.
+    is_reading: bool,
     output: Vec<u8>,
     /// The first failure of either stream. It ends the run.
     error: Option<anyhow::Error>,
@@ -86,6 +90,7 @@ impl Console {
             input: Vec::new(),
             input_taken: 0,
             input_ended: false,
+            is_reading: false,
             output: Vec::new(),
             error: None,
             interrupts,
@@ -159,6 +164,10 @@ impl Console {
         }
         let result =
             self.progress.while_waiting(|| self.reader.call(std::mem::take(&mut self.input)));
+        self.accept_input(result);
+    }
+
+    fn accept_input(&mut self, result: Option<Result<Vec<u8>>>) {
         (self.input, self.input_taken) = (self.accept(result), 0);
         self.input_ended = self.input.is_empty() && !self.must_stop();
     }
@@ -188,5 +197,42 @@ impl Device for Console {
         }
         self.output.push(byte);
         Handshake::Done(())
+    }
+}
+
+impl Terminal for Console {
+    fn write(&mut self, bytes: &[u8]) {
+        self.output.extend(bytes);
+        self.flush();
+    }
+
+    fn read(&mut self, most: usize) -> Input {
+        const WAIT: Duration = Duration::from_millis(100);
+        if self.input_taken == self.input.len() && !self.input_ended {
+            if !std::mem::replace(&mut self.is_reading, true) {
+                self.reader.begin(Vec::new());
+            }
+            let Some(result) = self.progress.while_waiting(|| self.reader.finish_within(WAIT))
+            else {
+                return Input::NotYet;
+            };
+            self.is_reading = false;
+            self.accept_input(Some(result));
+        }
+        let unread = &self.input[self.input_taken..];
+        let bytes = unread[..most.min(unread.len())].to_vec();
+        self.input_taken += bytes.len();
+        match (bytes.is_empty(), self.input_ended) {
+            (false, _) => Input::Bytes(bytes),
+            (true, true) => Input::End,
+            (true, false) => Input::NotYet,
+        }
+    }
+
+    fn keep_going(&mut self, cycles: u64) -> bool {
+        if !self.is_reading {
+            self.progress.show(cycles);
+        }
+        !self.must_stop()
     }
 }

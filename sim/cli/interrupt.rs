@@ -81,7 +81,21 @@ impl<Job: Send + 'static, Done: Send + 'static> Worker<Job, Done> {
 
     /// The job's result; `None` if a signal came and the job stays blocked.
     pub(crate) fn call(&self, job: Job) -> Option<Done> {
-        self.jobs.send(job).ok()?;
+        self.begin(job);
+        self.finish()
+    }
+
+    pub(crate) fn begin(&self, job: Job) {
+        // The thread lives for as long as this does.
+        let _ = self.jobs.send(job);
+    }
+
+    /// The result of the job that was begun, if it comes within `timeout`.
+    pub(crate) fn finish_within(&self, timeout: Duration) -> Option<Done> {
+        self.results.recv_timeout(timeout).ok()
+    }
+
+    fn finish(&self) -> Option<Done> {
         let mut grace = Self::GRACE;
         while grace > 0 {
             match self.results.recv_timeout(HEARTBEAT) {

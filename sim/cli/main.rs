@@ -2,6 +2,7 @@
 
 mod commands;
 mod console;
+mod ending;
 mod engines;
 mod exit;
 mod files;
@@ -22,7 +23,7 @@ use clap::{
 };
 
 use crate::{
-    commands::{asm, disasm, machines, run, verify, verilog},
+    commands::{asm, disasm, load, machines, run, verify, verilog, virtual_board},
     exit::Exit,
 };
 
@@ -60,6 +61,10 @@ enum Command {
     Verify(verify::Args),
     /// Write the machine as synthesizable Verilog
     Verilog(verilog::Args),
+    /// Put a program on a running board, and be its terminal
+    Load(load::Args),
+    /// Simulate a board's circuits behind a pseudo-terminal, for `bfsim load`
+    VirtualBoard(virtual_board::Args),
     /// List the preset machines, or print one as a file to start from
     Machines(machines::Args),
 }
@@ -72,6 +77,8 @@ fn main() -> ExitCode {
         Command::Disasm(args) => disasm::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Verilog(args) => verilog::run(&args),
+        Command::Load(args) => load::run(&args),
+        Command::VirtualBoard(args) => virtual_board::run(&args),
         Command::Machines(args) => machines::run(&args),
     };
     result.unwrap_or_else(|error| Exit::from_error(&error)).into()
@@ -85,8 +92,9 @@ fn blame_command(error: clap::Error) -> clap::Error {
     let words: Vec<String> =
         std::env::args_os().skip(1).map(|word| word.to_string_lossy().into_owned()).collect();
     let Some(first) = words.first().filter(|_| error.use_stderr()) else { return error };
-    let looks_like_command =
-        first.bytes().all(|byte| byte.is_ascii_alphabetic()) && !Path::new(first).is_file();
+    let looks_like_command = first.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'-')
+        && !first.starts_with('-')
+        && !Path::new(first).is_file();
     let later_command = words.iter().find(|word| names.contains(&word.as_str()));
     let message = match (bfsim_spec::text::choose("command", first, &names), later_command) {
         (Ok(_), _) => return error,

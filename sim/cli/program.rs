@@ -54,32 +54,89 @@ impl ProgramArgs {
     }
 
     pub(crate) fn load(&self) -> Result<Loaded<'_>> {
+        let file = self.read()?;
+        let machine = self.machine.resolve(file.own_machine().unwrap_or(&Machine::default()))?;
+        file.assemble(&machine)
+    }
+
+    pub(crate) fn read(&self) -> Result<Unassembled<'_>> {
         let path = self.path();
         // An image holds a machine's description beside as many words as the largest source.
         let bytes = files::read_up_to(path, Source::MAX_BYTES + 4 * machine::MAX_FILE_BYTES)?;
-        let origin = if image::is_image(&bytes) {
-            let program = image::read(&bytes).with_context(|| files::shown(path))?;
-            let machine = self.machine.resolve(program.machine())?;
-            Origin::Image(retarget(&program, &machine).with_context(|| files::shown(path))?)
+        let contents = if image::is_image(&bytes) {
+            Contents::Image(image::read(&bytes).with_context(|| files::shown(path))?)
         } else if bytes.len() as u64 > Source::MAX_BYTES {
             bail!(
                 "{} is over the limit of 64 MiB for source; check the path, or shorten it",
                 files::shown(path)
             );
         } else {
-            let may_be_rom = !bytes.is_empty() && is_rom_file(path);
-            let machine = self.machine()?;
-            let source = Source::parse(&bytes);
-            drop(bytes);
-            let assembly =
-                source.assemble(&machine).map_err(|error| files::mistake(path, &error))?;
-            if may_be_rom && assembly.program().words().is_empty() {
-                say(format_args!(
-                    "warning: {} holds no BF symbols; bfsim reads source and images, not ROM files",
-                    files::shown(path)
-                ));
+            Contents::Source {
+                source: Source::parse(&bytes),
+                may_be_rom: !bytes.is_empty() && is_rom_file(path),
             }
-            Origin::Source(assembly)
+        };
+        Ok(Unassembled { path, contents })
+    }
+
+    /// What the flags, and an image, take `board` to be. An image or a named machine speaks for
+    /// the language alone: its sizes are seldom any board's.
+    pub(crate) fn expected_of(&self, board: &Machine, file: &Unassembled<'_>) -> Result<Machine> {
+        let mut expected = board.clone();
+        let speak_for_language = |expected: &mut Machine, other: &Machine| {
+            (expected.cell_bits, expected.edge) = (other.cell_bits, other.edge);
+            (expected.eof, expected.code_end) = (other.eof, other.code_end);
+        };
+        if let Some(own) = file.own_machine() {
+            speak_for_language(&mut expected, own);
+        }
+        let asked = self.machine.resolve(&expected)?;
+        if !self.machine.is_named() {
+            return Ok(asked);
+        }
+        speak_for_language(&mut expected, &asked);
+        (expected.core, expected.timing) = (asked.core, asked.timing);
+        Ok(expected)
+    }
+}
+
+/// A program's file, before its machine is known.
+pub(crate) struct Unassembled<'a> {
+    path: &'a Path,
+    contents: Contents,
+}
+
+enum Contents {
+    Source { source: Source, may_be_rom: bool },
+    Image(Program),
+}
+
+impl<'a> Unassembled<'a> {
+    /// The machine that an image was assembled for.
+    fn own_machine(&self) -> Option<&Machine> {
+        match &self.contents {
+            Contents::Image(program) => Some(program.machine()),
+            Contents::Source { .. } => None,
+        }
+    }
+
+    pub(crate) fn assemble(self, machine: &Machine) -> Result<Loaded<'a>> {
+        let path = self.path;
+        let origin = match self.contents {
+            Contents::Image(program) => {
+                Origin::Image(retarget(&program, machine).with_context(|| files::shown(path))?)
+            }
+            Contents::Source { source, may_be_rom } => {
+                let assembly =
+                    source.assemble(machine).map_err(|error| files::mistake(path, &error))?;
+                if may_be_rom && assembly.program().words().is_empty() {
+                    say(format_args!(
+                        "warning: {} holds no BF symbols; bfsim reads source and images, not ROM files",
+                        files::shown(path)
+                    ));
+                }
+                Origin::Source(assembly)
+            }
         };
         Ok(Loaded { path, origin })
     }

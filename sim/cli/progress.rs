@@ -59,6 +59,29 @@ impl Progress {
     }
 
     pub(crate) fn show(&mut self, cycles: u64) {
+        let max_cycles = self.max_cycles;
+        self.show_text(|elapsed| {
+            let share = match max_cycles {
+                MAX_CYCLES => String::new(),
+                limit => format!(" ({:.0}% of the limit)", cycles as f64 / limit as f64 * 100.0),
+            };
+            format!(
+                "{} cycles{share} in {elapsed:.0} s, {}",
+                grouped(cycles),
+                rate(cycles as f64 / elapsed)
+            )
+        });
+    }
+
+    /// Begins another stage of the work, whose time starts now.
+    pub(crate) fn restart(&mut self) {
+        self.erase();
+        self.started = Instant::now();
+        self.quiet_until = self.started + FIRST_AFTER;
+    }
+
+    /// Shows what `text` makes of the seconds so far, if a line is due.
+    pub(crate) fn show_text(&mut self, text: impl FnOnce(f64) -> String) {
         let now = Instant::now();
         if !self.enabled
             || now < self.quiet_until
@@ -71,16 +94,7 @@ impl Progress {
         if !self.cursor_can_move(columns) || !is_foreground() {
             return;
         }
-        let elapsed = (now - self.started).as_secs_f64();
-        let share = match self.max_cycles {
-            MAX_CYCLES => String::new(),
-            limit => format!(" ({:.0}% of the limit)", cycles as f64 / limit as f64 * 100.0),
-        };
-        let mut text = format!(
-            "{} cycles{share} in {elapsed:.0} s, {}; Ctrl-C stops",
-            grouped(cycles),
-            rate(cycles as f64 / elapsed)
-        );
+        let mut text = text((now - self.started).as_secs_f64()) + "; Ctrl-C stops";
         text.truncate(columns.saturating_sub(1));
         draw(&format!(
             "{MAKE_ROOM}{SAVE_CURSOR}{START_OF_NEXT_LINE}{ERASE_BELOW}{text}{RESTORE_CURSOR}"
@@ -132,7 +146,7 @@ impl Progress {
         let result = wait();
         let waited = before.elapsed();
         self.started += waited;
-        if waited > REFRESH {
+        if waited > REFRESH / 4 {
             self.quiet_until = Instant::now() + FIRST_AFTER;
         }
         result

@@ -6,7 +6,10 @@ use bfsim_model::{Counts, Engine, Stop};
 use bfsim_spec::Program;
 use serde::{Serialize, Serializer};
 
-use crate::units::{duration, grouped};
+use crate::{
+    ending::Ending,
+    units::{duration, grouped},
+};
 
 /// The version of the report and of the tape dump. New keys do not change it.
 const VERSION: u32 = 1;
@@ -16,11 +19,12 @@ pub(crate) struct Report<'a> {
     version: u32,
     status: &'static str,
     cycles: u64,
-    execute_cycles: u64,
-    scan_cycles: u64,
-    memory_wait_cycles: u64,
-    io_wait_cycles: u64,
-    steps: u128,
+    // These are null from a board that counts only cycles.
+    execute_cycles: Option<u64>,
+    scan_cycles: Option<u64>,
+    memory_wait_cycles: Option<u64>,
+    io_wait_cycles: Option<u64>,
+    steps: Option<u128>,
     machine: &'a str,
     clock_hz: f64,
     seconds: f64,
@@ -42,22 +46,23 @@ pub(crate) fn status_name(stop: Stop) -> &'static str {
 }
 
 impl<'a> Report<'a> {
-    pub(crate) fn new(program: &'a Program, engine: &dyn Engine, stop: Stop) -> Self {
-        let (machine, status) = (program.machine(), engine.status());
+    pub(crate) fn new(ending: &Ending<'a>) -> Self {
+        let &Ending { loaded, stop, status, has_all_counts: known, .. } = ending;
+        let (program, machine) = (loaded.program(), loaded.program().machine());
         let Counts { cycles, scan_cycles, memory_wait_cycles, io_wait_cycles, steps } =
             status.counts;
         Self {
             version: VERSION,
             status: status_name(stop),
             cycles,
-            execute_cycles: status.counts.execute_cycles(),
-            scan_cycles,
-            memory_wait_cycles,
-            io_wait_cycles,
-            steps,
+            execute_cycles: known.then(|| status.counts.execute_cycles()),
+            scan_cycles: known.then_some(scan_cycles),
+            memory_wait_cycles: known.then_some(memory_wait_cycles),
+            io_wait_cycles: known.then_some(io_wait_cycles),
+            steps: known.then_some(steps),
             machine: &machine.name,
             clock_hz: machine.clock.hz(),
-            seconds: (cycles as f64 + io_wait_cycles as f64) / machine.clock.hz(),
+            seconds: cycles as f64 / machine.clock.hz(),
             words: program.words().len(),
             code_head: status.code_head,
             data_head: status.data_head,
@@ -67,21 +72,27 @@ impl<'a> Report<'a> {
 
     /// The short report of `--cycles`.
     pub(crate) fn for_people(&self) -> String {
-        let (cycles, steps) = (grouped(self.cycles), grouped(self.steps));
-        let width = cycles.len().max(steps.len());
+        let waits = self.io_wait_cycles.filter(|&clocks| clocks > 0).map(grouped);
+        let (cycles, steps) = (grouped(self.cycles), self.steps.map(grouped));
+        let width = steps.iter().chain(&waits).map(String::len).fold(cycles.len(), usize::max);
         let part = |name: &str, cycles: u64| {
             let percent = cycles as f64 / self.cycles.max(1) as f64 * 100.0;
             format!("  {name:<9}{:>width$}  {percent:5.1}%", grouped(cycles))
         };
-        [
-            format!("machine    {} ({})", self.machine, self.status),
-            format!("cycles     {cycles:>width$}"),
-            part("execute", self.execute_cycles),
-            part("scan", self.scan_cycles),
-            format!("steps      {steps:>width$}"),
-            format!("time       {} at {}", duration(self.seconds), self.program.machine().clock),
-        ]
-        .join("\n")
+        let lines = [
+            Some(format!("machine    {} ({})", self.machine, self.status)),
+            Some(format!("cycles     {cycles:>width$}")),
+            self.execute_cycles.map(|cycles| part("execute", cycles)),
+            self.scan_cycles.map(|cycles| part("scan", cycles)),
+            steps.map(|steps| format!("steps      {steps:>width$}")),
+            Some(format!(
+                "time       {} at {}",
+                duration(self.seconds),
+                self.program.machine().clock
+            )),
+            waits.map(|waits| format!("I/O wait   {waits:>width$} more clocks")),
+        ];
+        lines.into_iter().flatten().collect::<Vec<_>>().join("\n")
     }
 
     pub(crate) fn write_json(&self, out: &mut dyn Write) -> io::Result<()> {

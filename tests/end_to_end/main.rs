@@ -6,8 +6,13 @@ mod bad_input;
 mod corpus;
 mod formal;
 mod inputs;
+#[path = "../support/line.rs"]
+mod line;
+#[cfg(target_os = "linux")]
+mod load;
 mod machines;
 mod programs;
+mod protocol;
 mod runs;
 mod sandbox;
 #[cfg(unix)]

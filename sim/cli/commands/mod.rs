@@ -2,7 +2,9 @@
 
 pub(crate) mod asm;
 pub(crate) mod disasm;
+pub(crate) mod load;
 pub(crate) mod machines;
 pub(crate) mod run;
 pub(crate) mod verify;
 pub(crate) mod verilog;
+pub(crate) mod virtual_board;

@@ -3,29 +3,23 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use bfsim_model::{Status, Stop};
-use bfsim_spec::Symbol;
 use clap::{CommandFactory, error::ErrorKind};
 
 use crate::{
     console::{Console, ConsoleArgs},
+    ending::{Ending, ReportArgs},
     engines::EngineKind,
-    exit::{Exit, is_broken_pipe, say},
+    exit::Exit,
     files::Destination,
-    program::{Loaded, ProgramArgs},
-    report::{Report, write_tape},
-    units::{counted, grouped},
+    program::ProgramArgs,
+    report::write_tape,
     waveform::{self, WaveformArgs},
 };
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
-    /// Afterwards, report the cycles, where they went, the steps and the time
-    #[arg(long, short)]
-    cycles: bool,
-    /// Write the report to FILE, as JSON
-    #[arg(long, value_name = "FILE")]
-    report: Option<PathBuf>,
+    #[command(flatten)]
+    report: ReportArgs,
     /// Write the final tape and head position to FILE, as JSON
     #[arg(long, value_name = "FILE")]
     dump_tape: Option<PathBuf>,
@@ -54,7 +48,8 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
     let destination = |path: &Option<PathBuf>| {
         path.as_deref().map(|path| Destination::new(path, &inputs)).transpose()
     };
-    let (report_file, tape_file) = (destination(&args.report)?, destination(&args.dump_tape)?);
+    let (report_file, tape_file) =
+        (args.report.destination(&inputs)?, destination(&args.dump_tape)?);
     let vcd_file = destination(&args.waveform.vcd)?;
     Destination::check_distinct([&report_file, &tape_file, &vcd_file].into_iter().flatten())?;
 
@@ -68,51 +63,8 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
         (engine, stop)
     };
     let streams = console.close();
-
-    if args.cycles || stop != Stop::Halted {
-        console.progress.end_line();
-    }
-    let exit = explain(stop, &engine.status(), &loaded, &console);
-    let report = Report::new(program, &*engine, stop);
-    if args.cycles {
-        say(report.for_people());
-    }
-    // One failure must not cost the user the other results of a long run.
-    let results = [
-        streams,
-        report_file.map_or(Ok(()), |file| file.write(|out| report.write_json(out))),
-        tape_file.map_or(Ok(()), |file| file.write(|out| write_tape(program, &*engine, out))),
-    ];
-    let errors = results.into_iter().filter_map(Result::err).filter(|error| !is_broken_pipe(error));
-    Ok(errors.fold(exit, |_, error| Exit::from_error(&error)))
-}
-
-/// Says why the machine stopped, unless it simply halted.
-fn explain(stop: Stop, status: &Status, loaded: &Loaded<'_>, console: &Console) -> Exit {
-    let cycles = status.counts.cycles;
-    match stop {
-        Stop::Halted => Exit::Success,
-        Stop::Paused => console.interrupts.signal().map_or(Exit::Success, Exit::Signal),
-        Stop::Limit => {
-            say(format_args!(
-                "stopped at the limit of {}; raise --max-cycles to go further",
-                counted(cycles, "cycle")
-            ));
-            Exit::Limit
-        }
-        Stop::Fault => {
-            let word = loaded.program().words()[status.code_head];
-            let (end, remedy) = match word.symbol() {
-                Symbol::Left => ("left", "--edge wrap makes the tape a ring"),
-                _ => ("right", "raise --tape-cells, or use --edge wrap"),
-            };
-            let message = format!(
-                "in cycle {}, `{word}` moves the head off the {end} end of the tape from cell {}; {remedy}",
-                grouped(cycles),
-                status.data_head
-            );
-            say(format_args!("fault: {}", loaded.point_at(status.code_head, message)));
-            Exit::Fault
-        }
-    }
+    let tape = tape_file.map(|file| file.write(|out| write_tape(program, &*engine, out)));
+    let ending =
+        Ending { loaded: &loaded, stop, status: engine.status(), has_all_counts: true, max_cycles };
+    Ok(ending.announce(&args.report, report_file, &mut console, [streams].into_iter().chain(tape)))
 }

@@ -10,7 +10,7 @@ use bfsim_model::{Counts, Device, Engine, Handshake, MAX_CYCLES, State, Status, 
 use bfsim_rtl::{Design, ModuleName};
 use bfsim_spec::{Machine, Program};
 
-use crate::{Bench, Process, Simulator, SimulatorError};
+use crate::simulator::{Bench, Process, Simulator, SimulatorError};
 
 /// Cycles between two looks at the pause flag.
 const SLICE_CYCLES: u64 = 1 << 16;

@@ -14,8 +14,10 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod board;
 mod engine;
 mod simulator;
 
+pub use board::VerilogBoard;
 pub use engine::{Simulation, VerilogEngine};
-pub use simulator::{Bench, Process, Simulator, SimulatorError};
+pub use simulator::{Simulator, SimulatorError};

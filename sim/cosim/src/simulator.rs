@@ -51,7 +51,7 @@ impl Simulator {
 /// A compiled module called `harness`, whose one port is `clock`. It reads standard input and
 /// writes standard output, and must finish when its input ends.
 #[derive(Debug)]
-pub struct Bench {
+pub(crate) struct Bench {
     simulator: Simulator,
     folder: TempDir,
 }
@@ -61,7 +61,7 @@ const ICARUS_CLOCK: &str =
 
 impl Bench {
     /// Compiles `verilog`.
-    pub fn build(simulator: Simulator, verilog: &str) -> Result<Self, SimulatorError> {
+    pub(crate) fn build(simulator: Simulator, verilog: &str) -> Result<Self, SimulatorError> {
         simulator.check_installed()?;
         let bench =
             Self { simulator, folder: tempfile::Builder::new().prefix("bfsim-").tempdir()? };
@@ -96,7 +96,7 @@ impl Bench {
     }
 
     /// Starts it from time zero.
-    pub fn start(&self) -> Result<Process, SimulatorError> {
+    pub(crate) fn start(&self) -> Result<Process, SimulatorError> {
         let mut command = match self.simulator {
             Simulator::Verilator => Command::new(self.folder.path().join("obj_dir/Vharness")),
             Simulator::Icarus => Command::new("vvp"),
@@ -119,7 +119,7 @@ impl Bench {
 
 /// A running [`Bench`]. Dropping it ends it.
 #[derive(Debug)]
-pub struct Process {
+pub(crate) struct Process {
     child: Child,
     to: BufWriter<ChildStdin>,
     from: BufReader<ChildStdout>,
@@ -127,14 +127,14 @@ pub struct Process {
 
 impl Process {
     /// Queues a line of numbers, in hexadecimal.
-    pub fn send(&mut self, numbers: &[u64]) -> Result<(), SimulatorError> {
+    pub(crate) fn send(&mut self, numbers: &[u64]) -> Result<(), SimulatorError> {
         numbers.iter().try_for_each(|number| write!(self.to, " {number:x}"))?;
         // A reader that looks for the end of a number must find it without waiting.
         Ok(writeln!(self.to)?)
     }
 
     /// The next line: a letter, and hexadecimal numbers.
-    pub fn receive(&mut self) -> Result<(char, Vec<u64>), SimulatorError> {
+    pub(crate) fn receive(&mut self) -> Result<(char, Vec<u64>), SimulatorError> {
         self.to.flush()?;
         let mut line = String::new();
         if self.from.read_line(&mut line)? == 0 {

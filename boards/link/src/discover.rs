@@ -1,0 +1,88 @@
+//! Finds the board's port without opening any.
+
+use std::path::{Path, PathBuf};
+
+use bfsim_spec::text::printable;
+use serialport::{SerialPortInfo, SerialPortType, UsbPortInfo};
+
+use crate::LinkError;
+
+const FTDI: u16 = 0x0403;
+/// Two channels, of which FPGA boards give the first to JTAG. The Tang Nanos' bridges pose as it.
+const FT2232: u16 = 0x6010;
+/// The ULX3S's.
+const FT231X: u16 = 0x6015;
+
+/// The one USB port that looks like an FPGA board's. Otherwise the error lists the candidates.
+pub fn find_port() -> Result<PathBuf, LinkError> {
+    // serialport panics where this folder is missing, as it is in some containers.
+    let can_list = !cfg!(target_os = "linux") || Path::new("/sys/class/tty").is_dir();
+    choose(&if can_list { serialport::available_ports().unwrap_or_default() } else { Vec::new() })
+}
+
+fn is_likely(usb: &UsbPortInfo) -> bool {
+    usb.vid == FTDI && (usb.pid == FT231X || (usb.pid == FT2232 && usb.interface != Some(0)))
+}
+
+fn choose(ports: &[SerialPortInfo]) -> Result<PathBuf, LinkError> {
+    // macOS lists each port twice, and `cu.` is the one that does not wait for a carrier.
+    let usb_ports: Vec<(&str, &UsbPortInfo)> = ports
+        .iter()
+        .filter(|port| !port.port_name.starts_with("/dev/tty."))
+        .filter_map(|port| match &port.port_type {
+            SerialPortType::UsbPort(usb) => Some((port.port_name.as_str(), usb)),
+            _ => None,
+        })
+        .collect();
+    let likely: Vec<&str> =
+        usb_ports.iter().filter(|port| is_likely(port.1)).map(|port| port.0).collect();
+    let candidates: Vec<String> = usb_ports
+        .iter()
+        .map(|(name, usb)| {
+            printable(&format!("{name} ({})", usb.product.as_deref().unwrap_or("unnamed")))
+        })
+        .collect();
+    match likely[..] {
+        [only] => Ok(only.into()),
+        _ if candidates.is_empty() => {
+            Err(LinkError::NoPort("no USB serial port is plugged in".to_owned()))
+        }
+        _ => Err(LinkError::NoPort(format!(
+            "no single port is clearly the board's, among {}",
+            candidates.join(", ")
+        ))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn usb(name: &str, vid: u16, pid: u16, interface: u8) -> SerialPortInfo {
+        let product = Some(format!("bridge {pid:x}"));
+        let info = UsbPortInfo {
+            vid,
+            pid,
+            serial_number: None,
+            manufacturer: None,
+            product,
+            interface: Some(interface),
+        };
+        SerialPortInfo { port_name: name.to_owned(), port_type: SerialPortType::UsbPort(info) }
+    }
+
+    #[test]
+    fn only_a_single_likely_port_is_chosen() {
+        let (jtag, uart) = (usb("usb0", FTDI, FT2232, 0), usb("usb1", FTDI, FT2232, 1));
+        let (ulx3s, printer) = (usb("usb2", FTDI, FT231X, 0), usb("acm0", 0x2341, 0x43, 0));
+        assert_eq!(choose(&[jtag, uart.clone(), printer.clone()]).unwrap(), Path::new("usb1"));
+        for (ports, listed) in [
+            (vec![uart, ulx3s], "usb1 (bridge 6010), usb2"),
+            (vec![printer], "acm0"),
+            (vec![], "no USB"),
+        ] {
+            let message = choose(&ports).unwrap_err().to_string();
+            assert!(message.contains(listed) && message.contains("--port"), "{message}");
+        }
+    }
+}

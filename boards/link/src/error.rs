@@ -1,0 +1,59 @@
+//! What can go wrong on a link, and what to do about it.
+
+use std::io;
+
+/// Why a board could not be reached or used.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum LinkError {
+    /// No port was named, and none is the obvious one.
+    #[error("{0}; name one with --port, or in BFSIM_PORT")]
+    NoPort(String),
+    /// The port could not be opened.
+    #[error("cannot open {path}: {cause}; {remedy}")]
+    Open {
+        /// The port.
+        path: String,
+        /// Why not.
+        cause: String,
+        /// What to do.
+        remedy: &'static str,
+    },
+    /// The port failed while in use.
+    #[error("the port has gone ({0}); check that the board is still plugged in")]
+    Lost(io::Error),
+    /// Nothing came back.
+    #[error(
+        "the board is silent: no answer came; check that it has power, that it holds a bfsim system with \
+         a monitor, and that the port and --baud are the right ones"
+    )]
+    Silent,
+    /// Bytes came back, but too few whole frames.
+    #[error(
+        "the line is too noisy, or the board speaks something else; check --baud and the cable, \
+         and that the board holds a bfsim system with a monitor"
+    )]
+    Garbled,
+    /// The board forgot the session.
+    #[error("the board was reset, or another program is using it; load the program again")]
+    Reset,
+    /// The board is of another version.
+    #[error(
+        "this bfsim cannot use the board: {0}; update bfsim, or build the board's system again"
+    )]
+    Incompatible(String),
+    /// The program was assembled for another machine.
+    #[error("the program was assembled for another machine; assemble it for the board's own")]
+    WrongMachine,
+    /// The monitor was built without debugging.
+    #[error(
+        "this board's monitor cannot step, break or read the tape; build it without --no-debug"
+    )]
+    NoDebug,
+}
+
+impl From<io::Error> for LinkError {
+    fn from(error: io::Error) -> Self {
+        Self::Lost(error)
+    }
+}

@@ -1,0 +1,201 @@
+//! A board, as the things that can be asked of it.
+
+use bfsim_model::{Counts, State, Status};
+use bfsim_spec::{
+    Machine, Program,
+    protocol::{ALL_FIELDS, Command, FIELD_BYTES, Identity, ReplyKind, STATUS_FIELDS, flags},
+};
+
+use crate::{
+    Glance, Line, LinkError,
+    frame::{Reply, number},
+    transport::{PAYLOAD_BYTES, Transport},
+};
+
+const DETAIL_FIELDS: usize = ALL_FIELDS - STATUS_FIELDS;
+
+/// A board that has answered.
+pub struct Link<L> {
+    pub(crate) transport: Transport<L>,
+    identity: Identity,
+    output: Vec<u8>,
+}
+
+/// A board's counters and registers. They belong together only when its program is not running.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Registers {
+    /// What every reply says.
+    pub glance: Glance,
+    /// Where the monitor lacks a feature, what that would tell is zero.
+    pub status: Status,
+}
+
+/// The fields after the status, of a reply that has them all.
+fn details(reply: &Reply) -> Result<&[u8; DETAIL_FIELDS * FIELD_BYTES], LinkError> {
+    reply.rest[..]
+        .try_into()
+        .map_err(|_| LinkError::Incompatible("its reply has the wrong length".to_owned()))
+}
+
+impl<L: Line> Link<L> {
+    /// The most input that one [`Link::send_input`] takes.
+    pub const INPUT_BYTES: usize = PAYLOAD_BYTES;
+
+    /// Asks the board what it is. Whatever it is running goes on.
+    pub fn connect(line: L) -> Result<Self, LinkError> {
+        let mut transport = Transport::new(line);
+        let reply = transport.exchange(Command::Describe, &[], ReplyKind::Description)?;
+        let identity = details(&reply)?
+            .last_chunk()
+            .map(Identity::decode)
+            .expect("the identity is part of the details");
+        let identity = identity.map_err(|error| LinkError::Incompatible(error.to_string()))?;
+        Ok(Self { transport, identity, output: Vec::new() })
+    }
+
+    /// What the board said that it is.
+    pub fn identity(&self) -> &Identity {
+        &self.identity
+    }
+
+    /// Replaces the board's program. `progress` hears how many words have been verified, and
+    /// may give up by returning false, which is then returned.
+    pub fn load(
+        &mut self,
+        program: &Program,
+        progress: impl FnMut(usize) -> bool,
+    ) -> Result<bool, LinkError> {
+        let machine: &Machine = &self.identity.machine;
+        if program.machine() != machine {
+            return Err(LinkError::WrongMachine);
+        }
+        let code: Vec<u8> = program.words().iter().map(|&word| machine.encode(word)).collect();
+        (self.transport.sequence, self.transport.acknowledged) = (0, 0);
+        self.output.clear();
+        // An earlier host's reply can have this tag by chance, but not an unstarted board's flags too.
+        let is_fresh = |reply: &Reply| reply.glance.flags == flags::CLAIMED && reply.sequence == 0;
+        let mut attempts =
+            (0..3).map(|_| self.transport.exchange(Command::Reset, &[], ReplyKind::Output));
+        attempts
+            .find(|reply| reply.as_ref().map_or(true, is_fresh))
+            .unwrap_or(Err(LinkError::Reset))?;
+        self.transport.stream_code(&code, progress)
+    }
+
+    /// One request whose reply carries output. `once` is for those that go by sequence number.
+    fn ask(&mut self, command: Command, payload: &[u8], once: bool) -> Result<Glance, LinkError> {
+        let reply = self.transport.exchange(command, payload, ReplyKind::Output)?;
+        self.transport.sequence = self.transport.sequence.wrapping_add(once.into());
+        self.check_session(&reply)?;
+        self.transport.acknowledged =
+            self.transport.acknowledged.wrapping_add(reply.rest.len() as u8);
+        self.output.extend(reply.rest);
+        Ok(reply.glance)
+    }
+
+    fn check_session(&self, reply: &Reply) -> Result<(), LinkError> {
+        let is_ours = reply.glance.has(flags::CLAIMED) && reply.sequence == self.transport.sequence;
+        if is_ours { Ok(()) } else { Err(LinkError::Reset) }
+    }
+
+    /// Clears the tape and starts the program, or lets a frozen one go on.
+    pub fn start(&mut self) -> Result<Glance, LinkError> {
+        self.ask(Command::Run, &[], true)
+    }
+
+    /// Freezes the program.
+    pub fn stop(&mut self) -> Result<Glance, LinkError> {
+        self.ask(Command::Stop, &[], false)
+    }
+
+    /// Fetches new output. Once it says that the program is not running, all of it is here.
+    pub fn poll(&mut self) -> Result<Glance, LinkError> {
+        self.ask(Command::Poll, &[], false)
+    }
+
+    /// Gives up to [`Link::INPUT_BYTES`] to a program that has read all earlier input.
+    /// No bytes is end of input.
+    pub fn send_input(&mut self, bytes: &[u8]) -> Result<Glance, LinkError> {
+        assert!(bytes.len() <= Self::INPUT_BYTES, "too much input for one request");
+        self.ask(Command::Input, bytes, true)
+    }
+
+    /// The output that has come since this was last called.
+    pub fn take_output(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.output)
+    }
+
+    /// Reads the counters and registers.
+    pub fn registers(&mut self) -> Result<Registers, LinkError> {
+        let reply = self.transport.exchange(Command::Describe, &[], ReplyKind::Description)?;
+        self.check_session(&reply)?;
+        let (glance, details) = (reply.glance, details(&reply)?);
+        let field =
+            |index: usize| number(&details[(index - STATUS_FIELDS) * FIELD_BYTES..][..FIELD_BYTES]);
+        let state = match field(7) >> 40 {
+            _ if glance.has(flags::HALTED) => State::Halted,
+            _ if glance.has(flags::FAULTED) => State::Faulted,
+            2 => State::ScanForward,
+            3 => State::ScanBackward,
+            _ => State::Execute,
+        };
+        let counts = Counts {
+            cycles: glance.cycles,
+            scan_cycles: field(2),
+            memory_wait_cycles: 0,
+            io_wait_cycles: field(3),
+            steps: field(4).into(),
+        };
+        let status = Status {
+            state,
+            code_head: (field(5) >> 24) as usize,
+            data_head: (field(5) & 0xff_ffff) as usize,
+            cell: field(6) as u32,
+            phase: field(7) as u16,
+            depth: (field(7) >> 16 & 0xff_ffff) as u32,
+            counts,
+        };
+        Ok(Registers { glance, status })
+    }
+
+    fn require_debug(&self) -> Result<(), LinkError> {
+        if self.identity.features.debug { Ok(()) } else { Err(LinkError::NoDebug) }
+    }
+
+    /// Lets the program run one cycle. It is still running if that cycle has to wait.
+    pub fn step(&mut self) -> Result<Glance, LinkError> {
+        self.require_debug()?;
+        self.ask(Command::Step, &[], true)
+    }
+
+    /// Freezes the program whenever it is about to execute the word at `address`.
+    pub fn set_breakpoint(&mut self, address: Option<usize>) -> Result<(), LinkError> {
+        self.require_debug()?;
+        let in_code =
+            address.filter(|&address| Some(address as u64) < self.identity.machine.code_words);
+        self.ask(
+            Command::Break,
+            &in_code.map_or(0, |address| address as u32 + 1).to_be_bytes(),
+            true,
+        )
+        .map(drop)
+    }
+
+    /// Reads cells of a program that has been started and is not running, as far as the tape goes.
+    pub fn read_tape(&mut self, cells: std::ops::Range<usize>) -> Result<Vec<u32>, LinkError> {
+        self.require_debug()?;
+        let cells = cells.start..cells.end.min(self.identity.machine.tape_cells as usize);
+        let mut values: Vec<u32> = Vec::new();
+        for first in cells.clone().step_by(DETAIL_FIELDS) {
+            let reply = self.transport.exchange(
+                Command::Peek,
+                &(first as u32).to_be_bytes(),
+                ReplyKind::Cells,
+            )?;
+            self.check_session(&reply)?;
+            values.extend(details(&reply)?.chunks(FIELD_BYTES).map(|field| number(field) as u32));
+        }
+        values.truncate(cells.len());
+        Ok(values)
+    }
+}

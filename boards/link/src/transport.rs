@@ -1,0 +1,202 @@
+//! Gets requests across a line that may lose, add or change bytes.
+
+use std::{collections::VecDeque, io, time::Duration};
+
+use bfsim_spec::protocol::{Command, ReplyKind, flags};
+
+use crate::{
+    LinkError,
+    frame::{Decoder, MAX_REPLY_BYTES, Reply, Request},
+};
+
+/// A serial line, and the clock by which its silences are measured.
+pub trait Line {
+    /// Queues bytes for the board.
+    fn send(&mut self, bytes: &[u8]) -> io::Result<()>;
+
+    /// Waits up to `timeout` for bytes from the board, and returns how many it has stored.
+    fn receive(&mut self, buffer: &mut [u8], timeout: Duration) -> io::Result<usize>;
+
+    /// The time since some fixed moment.
+    fn now(&self) -> Duration;
+
+    /// Bits a second.
+    fn baud(&self) -> u32;
+}
+
+/// The least silence after which a request is taken for lost: over twice what a USB bridge's
+/// latency adds to a round trip.
+const MIN_SILENCE: Duration = Duration::from_millis(80);
+/// The most, however slow the board has been.
+const MAX_SILENCE: Duration = Duration::from_millis(1500);
+/// How long it may go on without an answer.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// The payload of a request. Longer ones are lost too often on a noisy line.
+pub(crate) const PAYLOAD_BYTES: usize = 128;
+/// Requests are sent ahead to cover a round trip of this length.
+const PIPELINE: Duration = Duration::from_millis(64);
+
+pub(crate) struct Transport<L> {
+    pub(crate) line: L,
+    decoder: Decoder,
+    replies: VecDeque<Reply>,
+    tag: u8,
+    /// The number of the next request that must be taken exactly once.
+    pub(crate) sequence: u8,
+    pub(crate) acknowledged: u8,
+    /// When the line last carried a byte, or will have sent those that are queued.
+    quiet_since: Duration,
+    last_heard: Option<Duration>,
+    /// The longest recent silence before an answer.
+    slowest_answer: Duration,
+}
+
+impl<L: Line> Transport<L> {
+    pub(crate) fn new(line: L) -> Self {
+        Self {
+            quiet_since: line.now(),
+            line,
+            decoder: Decoder::default(),
+            replies: VecDeque::new(),
+            // Answers to an earlier host may still be on their way.
+            tag: fastrand::u8(..),
+            sequence: 0,
+            acknowledged: 0,
+            last_heard: None,
+            slowest_answer: Duration::ZERO,
+        }
+    }
+
+    fn time_of(&self, bytes: usize) -> Duration {
+        Duration::from_secs_f64(bytes as f64 * 10.0 / f64::from(self.line.baud()))
+    }
+
+    /// Sends a request once, and returns its tag.
+    fn send(&mut self, command: Command, sequence: u8, payload: &[u8]) -> Result<u8, LinkError> {
+        self.tag = self.tag.wrapping_add(1);
+        let wire =
+            Request { command, tag: self.tag, sequence, acknowledged: self.acknowledged, payload }
+                .encode();
+        self.line.send(&wire)?;
+        self.quiet_since = self.quiet_since.max(self.line.now()) + self.time_of(wire.len());
+        Ok(self.tag)
+    }
+
+    /// The next undamaged reply; `None` after a silence. Fails if nothing has been achieved
+    /// for too long after `since`.
+    fn receive(&mut self, since: Duration) -> Result<Option<Reply>, LinkError> {
+        let give_up = since + PATIENCE + self.time_of(4 * MAX_REPLY_BYTES);
+        let silence = (2 * self.slowest_answer).clamp(MIN_SILENCE, MAX_SILENCE);
+        loop {
+            let now = self.line.now();
+            if let Some(reply) = self.replies.pop_front() {
+                return Ok(Some(reply));
+            } else if now >= give_up {
+                let was_heard = self.last_heard.is_some_and(|heard| heard + PATIENCE / 2 > now);
+                return Err(if was_heard { LinkError::Garbled } else { LinkError::Silent });
+            }
+            let deadline = give_up.min(self.quiet_since + silence);
+            if !self.listen(deadline.saturating_sub(now))?
+                && self.line.now() >= self.quiet_since + silence
+            {
+                return Ok(None);
+            }
+        }
+    }
+
+    /// Waits up to `timeout` for bytes, and says whether any came.
+    pub(crate) fn listen(&mut self, timeout: Duration) -> Result<bool, LinkError> {
+        let mut buffer = [0; 512];
+        let length = self.line.receive(&mut buffer, timeout)?;
+        if length > 0 {
+            self.last_heard = Some(self.line.now());
+            self.quiet_since = self.quiet_since.max(self.line.now());
+        }
+        for &byte in &buffer[..length] {
+            self.replies.extend(self.decoder.push(byte)?);
+        }
+        Ok(length > 0)
+    }
+
+    /// Sends a request until a reply of `kind` comes for it.
+    pub(crate) fn exchange(
+        &mut self,
+        command: Command,
+        payload: &[u8],
+        kind: ReplyKind,
+    ) -> Result<Reply, LinkError> {
+        let since = self.line.now();
+        // Each attempt's tag, and when it had been sent.
+        let mut attempts: Vec<(u8, Duration)> = Vec::new();
+        self.replies.clear();
+        loop {
+            attempts.push((self.send(command, self.sequence, payload)?, self.quiet_since));
+            while let Some(reply) = self.receive(since)? {
+                let attempt = attempts.iter().find(|attempt| attempt.0 == reply.tag);
+                if let Some(&(_, sent)) = attempt.filter(|_| reply.kind == kind as u8) {
+                    let waited =
+                        self.line.now().saturating_sub(sent + self.time_of(reply.rest.len()));
+                    self.slowest_answer = waited.max(self.slowest_answer * 7 / 8);
+                    return Ok(reply);
+                }
+            }
+        }
+    }
+
+    /// Sends `code` with several requests in flight. When one is lost, the board refuses those
+    /// behind it, and they all go again. Stops early if `progress`, told the bytes so far, is false.
+    pub(crate) fn stream_code(
+        &mut self,
+        code: &[u8],
+        mut progress: impl FnMut(usize) -> bool,
+    ) -> Result<bool, LinkError> {
+        let payloads: Vec<&[u8]> = code.chunks(PAYLOAD_BYTES).collect();
+        let window = (2 + PIPELINE.as_micros() / self.time_of(PAYLOAD_BYTES).as_micros().max(1))
+            .min(100) as usize;
+        let first_sequence = self.sequence;
+        let (mut taken, mut next, mut since) = (0, 0, self.line.now());
+        // The tag of each request in flight, and which payload it has.
+        let mut in_flight: Vec<(u8, usize)> = Vec::new();
+        while taken < payloads.len() {
+            while next < payloads.len().min(taken + window) {
+                let tag = self.send(
+                    Command::Code,
+                    first_sequence.wrapping_add(next as u8),
+                    payloads[next],
+                )?;
+                in_flight.push((tag, next));
+                next += 1;
+            }
+            // After a silence, asking how far the board got is cheaper than sending it all again.
+            let (reply, expected) = match self.receive(since)? {
+                None => (self.exchange(Command::Poll, &[], ReplyKind::Output)?, next),
+                Some(reply) => match in_flight.iter().position(|request| request.0 == reply.tag) {
+                    Some(index) => (
+                        reply,
+                        in_flight.drain(..=index).next_back().map_or(0, |request| request.1 + 1),
+                    ),
+                    None => continue,
+                },
+            };
+            let gained = usize::from(reply.sequence.wrapping_sub(self.sequence));
+            if !reply.glance.has(flags::CLAIMED) || taken + gained > next {
+                return Err(LinkError::Reset);
+            }
+            (taken, self.sequence) = (taken + gained, reply.sequence);
+            if gained > 0 {
+                since = self.line.now();
+            } else if self.line.now() > since + PATIENCE + self.time_of(window * 2 * PAYLOAD_BYTES)
+            {
+                return Err(LinkError::Garbled);
+            }
+            if taken < expected {
+                next = taken;
+                in_flight.clear();
+            }
+            if !progress((taken * PAYLOAD_BYTES).min(code.len())) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+}

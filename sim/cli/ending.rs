@@ -1,0 +1,97 @@
+//! The end of a run, in the simulator or on a board: its message, its reports and its exit status.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use bfsim_model::{Status, Stop};
+use bfsim_spec::Symbol;
+
+use crate::{
+    console::Console,
+    exit::{Exit, is_broken_pipe, say},
+    files::Destination,
+    program::Loaded,
+    report::Report,
+    units::{counted, grouped},
+};
+
+#[derive(clap::Args)]
+pub(crate) struct ReportArgs {
+    /// Afterwards, report the cycles, where they went, the steps and the time
+    #[arg(long, short)]
+    cycles: bool,
+    /// Write the report to FILE, as JSON
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+impl ReportArgs {
+    pub(crate) fn destination(&self, inputs: &[&Path]) -> Result<Option<Destination>> {
+        self.report.as_deref().map(|path| Destination::new(path, inputs)).transpose()
+    }
+}
+
+pub(crate) struct Ending<'a> {
+    pub(crate) loaded: &'a Loaded<'a>,
+    pub(crate) stop: Stop,
+    pub(crate) status: Status,
+    /// False for a board that counts only cycles.
+    pub(crate) has_all_counts: bool,
+    pub(crate) max_cycles: u64,
+}
+
+impl Ending<'_> {
+    /// Says and writes all that was asked for. One failure, among `others` too, does not cost the
+    /// user the other results of a long run.
+    pub(crate) fn announce(
+        &self,
+        args: &ReportArgs,
+        report_file: Option<Destination>,
+        console: &mut Console,
+        others: impl IntoIterator<Item = Result<()>>,
+    ) -> Exit {
+        if args.cycles || self.stop != Stop::Halted {
+            console.progress.end_line();
+        }
+        let exit = self.explain(console);
+        let report = Report::new(self);
+        if args.cycles {
+            say(report.for_people());
+        }
+        let written = report_file.map(|file| file.write(|out| report.write_json(out)));
+        let errors = others.into_iter().chain(written).filter_map(Result::err);
+        errors
+            .filter(|error| !is_broken_pipe(error))
+            .fold(exit, |_, error| Exit::from_error(&error))
+    }
+
+    /// Says why the machine stopped, unless it simply halted.
+    fn explain(&self, console: &Console) -> Exit {
+        let Status { code_head, data_head, counts, .. } = self.status;
+        match self.stop {
+            Stop::Halted => Exit::Success,
+            Stop::Paused => console.interrupts.signal().map_or(Exit::Success, Exit::Signal),
+            Stop::Limit => {
+                let place = if counts.cycles == self.max_cycles { "at" } else { "past" };
+                let limit = counted(self.max_cycles, "cycle");
+                say(format_args!(
+                    "stopped {place} the limit of {limit}; raise --max-cycles to go further"
+                ));
+                Exit::Limit
+            }
+            Stop::Fault => {
+                let word = self.loaded.program().words()[code_head];
+                let (end, remedy) = match word.symbol() {
+                    Symbol::Left => ("left", "--edge wrap makes the tape a ring"),
+                    _ => ("right", "raise --tape-cells, or use --edge wrap"),
+                };
+                let message = format!(
+                    "in cycle {}, `{word}` moves the head off the {end} end of the tape from cell {data_head}; {remedy}",
+                    grouped(counts.cycles)
+                );
+                say(format_args!("fault: {}", self.loaded.point_at(code_head, message)));
+                Exit::Fault
+            }
+        }
+    }
+}

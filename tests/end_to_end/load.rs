@@ -1,0 +1,240 @@
+//! `bfsim load` against `bfsim virtual-board`, over real pseudo-terminals.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Read, Write},
+    os::unix::{fs::PermissionsExt, process::CommandExt},
+    process::{Child, ChildStderr, Command},
+    time::Duration,
+};
+
+use bfsim_link::PseudoTerminal;
+use rustix::process::{Pid, Signal, geteuid, kill_process};
+
+use crate::{
+    corpus,
+    sandbox::{BFSIM, MACHINES, Outcome, Sandbox},
+    terminal::Terminal,
+};
+
+/// A virtual board whose link is `board` in the sandbox.
+pub(crate) struct Board {
+    child: Child,
+    _stderr: BufReader<ChildStderr>,
+}
+
+impl Board {
+    pub(crate) fn start(sandbox: &Sandbox, options: &str) -> Self {
+        Self::spawn(sandbox.command(&format!("virtual-board --link board {options}")))
+    }
+
+    fn spawn(mut command: Command) -> Self {
+        let mut child = command.spawn().unwrap();
+        let (mut stderr, mut line) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        stderr.read_line(&mut line).unwrap();
+        let board = Self { child, _stderr: stderr };
+        assert!(line.contains("the virtual board is at"), "{line}");
+        board
+    }
+
+    /// The clock ticks of CPU time that it has used.
+    fn cpu_ticks(&self) -> u64 {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.child.id())).unwrap();
+        stat.rsplit(") ")
+            .next()
+            .unwrap()
+            .split(' ')
+            .skip(11)
+            .take(2)
+            .map(|ticks| ticks.parse::<u64>().unwrap())
+            .sum()
+    }
+}
+
+impl Drop for Board {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
+
+/// Starts `command`, and returns once its program has written a byte.
+fn running(mut command: Command) -> Child {
+    let mut child = command.spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+    child
+}
+
+#[test]
+fn ordinary_programs_give_the_simulators_bytes_and_counts() {
+    let sandbox = Sandbox::new();
+    let _board = Board::start(&sandbox, "--tape-cells 1K --eof max");
+    let deep = format!("{}{}-.]+.", "[".repeat(300), "]".repeat(299));
+    for (source, input) in [
+        ("", ""),
+        (">.+", ""),
+        (">.+", ""),
+        ("+++,.", ""),
+        (",.,.", "\r\n"),
+        ("[a,[.]<]+.", ""),
+        ("#!x -\n+!#.", ""),
+        (&deep, ""),
+    ] {
+        sandbox.write("p.bf", source);
+        let simulated = sandbox.feed("--tape-cells 1K --eof max --report s p.bf", input.as_bytes());
+        let loaded = sandbox.feed("load --port board --report b p.bf", input.as_bytes());
+        assert_eq!(
+            (&loaded.stderr, &loaded.stdout),
+            (&simulated.stderr, &simulated.stdout),
+            "{source}"
+        );
+        for key in ["status", "cycles", "scan_cycles", "steps", "data_head"] {
+            assert_eq!(sandbox.json("b")[key], sandbox.json("s")[key], "{key} of {source}");
+        }
+    }
+    sandbox.write("p.bf", "<+.");
+    let by_environment = sandbox.command("load p.bf").env("BFSIM_PORT", "board").output().unwrap();
+    assert_eq!(Outcome::from(by_environment).ends(0, &["went round", "1,024 cells"]).stdout, [1]);
+}
+
+#[test]
+fn faults_limits_and_misfits_are_explained() {
+    let sandbox = Sandbox::with("+.\n<");
+    let _board = Board::start(
+        &sandbox,
+        "--tape-cells 99 --code-words 8 --edge fault --cycles-only --no-debug",
+    );
+    sandbox
+        .run("load -p board -c --report r p.bf")
+        .ends(4, &["line 2, column 1", "cycle 3,", "cycles     3\ntime"]);
+    assert!(sandbox.json("r")["steps"].is_null());
+    sandbox
+        .run("load -p board --cell-bits 16 p.bf")
+        .ends(1, &["`cell-bits = 8`", "`cell-bits = 16`"]);
+    sandbox.run("load -p board -m rle --edge fault p.bf").ends(1, &["`core = \"scan\"`"]);
+    for (source, code, part) in [
+        ("+[]", 3, "past the limit of 5,000 cycles"),
+        ("+++++++++", 1, "needs 9 words, but the code tape holds 8"),
+        ("+]", 1, "p.bf:1:2"),
+    ] {
+        sandbox.write("p.bf", source);
+        sandbox.run("load -p board --max-cycles 5000 p.bf").ends(code, &[part]);
+    }
+}
+
+#[test]
+fn a_terminal_works_and_ctrl_c_stops_the_board() {
+    let sandbox = Sandbox::with("++++++++[>++++++++<-]>+.>,.,+[-.,+]+[]");
+    let board = Board::start(&sandbox, "--tape-cells 99 --eof max");
+    let mut terminal = Terminal::start(&sandbox, "load --port board --cycles p.bf");
+    terminal.wait_for("A");
+    terminal.press("hi\r");
+    terminal.wait_for("Ahi\nhi");
+    terminal.press("\x04");
+    terminal.wait_for("Ctrl-C stops");
+    terminal.press("\x03");
+    assert!(terminal.finish(130).contains("(interrupted)"));
+    // A stopped board is idle, and an idle one sleeps. A busy one would gain about 50 ticks.
+    let before = board.cpu_ticks();
+    std::thread::sleep(Duration::from_millis(500));
+    assert!(board.cpu_ticks() - before <= 1);
+}
+
+#[test]
+fn a_reader_that_has_seen_enough_ends_the_load_quietly() {
+    let sandbox = Sandbox::with("+[.]");
+    let _board = Board::start(&sandbox, "--tape-cells 9");
+    let mut client = running(sandbox.command("load -p board p.bf"));
+    drop(client.stdout.take());
+    assert_eq!(Outcome::from(client.wait_with_output().unwrap()).ends(0, &[]).stderr, "");
+}
+
+#[test]
+fn an_ordinary_user_is_served_after_a_killed_client() {
+    let sandbox = Sandbox::with("+.,");
+    // Root passes both an exclusive flag and permissions, so root hands the test to `nobody`.
+    fs::set_permissions(sandbox.path(""), fs::Permissions::from_mode(0o777)).unwrap();
+    assert!(Command::new("cp").arg(BFSIM).arg(sandbox.path("bfsim")).status().unwrap().success());
+    let as_user = |line: &str| {
+        let mut command = sandbox.tool(sandbox.path("bfsim").to_str().unwrap(), line);
+        if geteuid().is_root() {
+            command.uid(65534).gid(65534);
+        }
+        command
+    };
+    let _board = Board::spawn(as_user("virtual-board --link board --tape-cells 9"));
+    let load = || Outcome::from(as_user("load -p board p.bf").output().unwrap());
+    let mut first = running(as_user("load -p board p.bf"));
+    load().ends(1, &["busy", "close the other program"]);
+    first.kill().unwrap();
+    first.wait().unwrap();
+    assert_eq!(load().bytes(), [1]);
+    assert_eq!(load().bytes(), [1]);
+    fs::set_permissions(sandbox.path("board"), fs::Permissions::from_mode(0o000)).unwrap();
+    load().ends(1, &["permission is denied", "dialout"]);
+}
+
+#[test]
+fn a_missing_silent_or_unplugged_board_is_explained() {
+    let sandbox = Sandbox::with("+.,");
+    sandbox.run("load -p gone p.bf").ends(1, &["gone", "no such port"]);
+    sandbox.run("load -p p.bf p.bf").ends(1, &["is a serial port"]);
+    assert_eq!(sandbox.read("p.bf"), b"+.,");
+    let silent = PseudoTerminal::open().unwrap();
+    sandbox
+        .run(&format!("load -p {} p.bf", silent.path().display()))
+        .ends(1, &["silent", "--baud"]);
+
+    let board = Board::start(&sandbox, "--tape-cells 9");
+    let mut client = running(sandbox.command("load -p board p.bf"));
+    let _waiting_for_input = client.stdin.take();
+    drop(board);
+    Outcome::from(client.wait_with_output().unwrap()).ends(1, &["plugged in"]);
+}
+
+#[test]
+fn the_link_replaces_nothing_and_is_removed_at_the_end() {
+    let sandbox = Sandbox::with(",[.,]");
+    sandbox.run("virtual-board --link p.bf").ends(1, &["already exists"]);
+    std::os::unix::fs::symlink("/dev/pts/999999", sandbox.path("board")).unwrap();
+    let mut board = Board::start(&sandbox, "--tape-cells 9 p.bf");
+    let mut port = fs::File::options().read(true).write(true).open(sandbox.path("board")).unwrap();
+    let mut echoed = [0; 5];
+    port.write_all(b"plain").unwrap();
+    port.read_exact(&mut echoed).unwrap();
+    assert_eq!(&echoed, b"plain");
+    kill_process(Pid::from_child(&board.child), Signal::INT).unwrap();
+    assert!(
+        board.child.wait().unwrap().success() && sandbox.path("board").symlink_metadata().is_err()
+    );
+}
+
+#[test]
+#[ignore = "needs an optimised build: run by `tests/run`"]
+fn sixty_four_kib_come_back_whole_through_a_slow_echo() {
+    // About 100 cycles a byte, which is slower than the line's 80.
+    let sandbox = Sandbox::with(",+[-.>++++++++++++++[-]<,+]");
+    let _board = Board::start(&sandbox, "--cell-bits 16 --eof max --tape-cells 9");
+    let mut rng = fastrand::Rng::with_seed(1);
+    let input: Vec<u8> = (0..65_536).map(|_| rng.u8(..)).collect();
+    assert!(sandbox.feed("load -p board p.bf", &input).bytes() == input);
+}
+
+#[test]
+#[ignore = "needs the corpus: run by `tests/run`"]
+fn corpus_programs_load_on_the_virtual_board() {
+    let entries = corpus::entries().expect("BFSIM_CORPUS names the corpus folder");
+    for machine in MACHINES {
+        let sandbox = Sandbox::new();
+        let _board = Board::start(&sandbox, &format!("-m {machine}"));
+        for name in ["Hello", "numwarp", "Beer"] {
+            let entry = entries.iter().find(|entry| entry.name() == name).unwrap();
+            sandbox.write("p.bf", fs::read(entry.file("b")).unwrap());
+            assert!(
+                sandbox.feed("load -p board --report r p.bf", &entry.input()).bytes()
+                    == entry.output()
+            );
+            assert_eq!(sandbox.json("r")["cycles"], entry.count(machine), "{name} on {machine}");
+        }
+    }
+}

@@ -1,0 +1,333 @@
+//! The production client against the real monitor, in simulated time.
+
+use std::time::Duration;
+
+use bfsim_asm::Source;
+use bfsim_cosim::{Simulator, VerilogBoard};
+use bfsim_link::{Line, Link, LinkError};
+use bfsim_model::{Buffers, Engine, MAX_CYCLES, Status, TickEngine};
+use bfsim_rtl::{SerialBoard, System, VirtualBoard};
+use bfsim_spec::{Machine, Program, protocol::Features};
+use fastrand::Rng;
+
+use crate::{
+    corpus,
+    line::{Script, SimulatedLine},
+    sandbox::{MACHINES, Sandbox, project},
+};
+
+const EVERYTHING: Features = Features { counters: true, debug: true };
+const USB_LATENCY: Duration = Duration::from_millis(16);
+/// Copies any bytes on 16-bit cells, where `--eof max` is no byte.
+const ECHO: &str = ",+[-.,+]";
+
+fn system(machine: &str) -> System {
+    let machine = Machine::from_toml(&format!("tape-cells = 300\n{machine}")).unwrap();
+    System::monitored(&machine, EVERYTHING).unwrap()
+}
+
+fn line(machine: &str) -> SimulatedLine<VirtualBoard> {
+    SimulatedLine::new(VirtualBoard::new(&system(machine)), USB_LATENCY, 0)
+}
+
+fn assemble(source: &[u8], link: &Link<impl Line>) -> Program {
+    Source::parse(source).assemble(&link.identity().machine).unwrap().program().clone()
+}
+
+/// A board counts its waits for the line, which the simulator's console never has.
+fn without_waits(mut status: Status) -> Status {
+    status.counts.io_wait_cycles = 0;
+    status
+}
+
+/// Loads and runs a program, and checks whatever comes back against the tick engine.
+fn run_checked(
+    line: &mut SimulatedLine<impl SerialBoard>,
+    source: &[u8],
+    input: &[u8],
+) -> Result<(Vec<u8>, Status), LinkError> {
+    let mut link = Link::connect(line)?;
+    let program = assemble(source, &link);
+    let (mut model, mut expected) = (TickEngine::new(&program).unwrap(), Buffers::new(input));
+    let expected_stop = model.run_to(MAX_CYCLES, &mut expected);
+    link.load(&program, |_| true)?;
+    let mut script = Script { input: input.to_vec(), output: Vec::new() };
+    let result = link.run(model.status().counts.cycles + 1_000_000, &mut script);
+    assert!(expected.output().starts_with(&script.output), "wrong output");
+    let (stop, registers) = result?;
+    assert_eq!((stop, without_waits(registers.status)), (expected_stop, model.status()));
+    assert_eq!(script.output.len(), expected.output().len());
+    Ok((script.output, registers.status))
+}
+
+#[test]
+fn the_board_says_what_it_is() {
+    let text = std::fs::read_to_string(project("tests/samples/machine-v1.toml")).unwrap();
+    let mut machine = Machine::from_toml(&text).unwrap();
+    let features = Features { counters: false, debug: true };
+    let board = VirtualBoard::new(&System::monitored(&machine, features).unwrap());
+    let mut line = SimulatedLine::new(board, USB_LATENCY, 0);
+    let link = Link::connect(&mut line).unwrap();
+    machine.name = "scan".into();
+    assert_eq!((&link.identity().machine, link.identity().features), (&machine, features));
+}
+
+#[test]
+fn every_byte_passes_and_ctrl_x_stays_off_the_wire() {
+    // Four `+` in a row are the word 0x18 on `rle`.
+    let mut line = line("core = 'rle'\ncell-bits = 16\neof = 'max'");
+    let input: Vec<u8> = (0..=255).chain([0x18, 0x03, 0x0d, 0x7e, 0x7d, 0x7d, 0x5e]).collect();
+    assert_eq!(run_checked(&mut line, format!("++++>{ECHO}").as_bytes(), &input).unwrap().0, input);
+    assert!(!line.sent.contains(&0x18));
+}
+
+#[test]
+fn three_percent_of_baud_error_is_tolerated() {
+    for error in [-0.03, 0.03] {
+        let mut line = line("cell-bits = 16\neof = 'max'");
+        line.board.set_baud_error(error);
+        run_checked(&mut line, ECHO.as_bytes(), &[0x00, 0xff, 0x55, 0x80, 0x01].repeat(40))
+            .unwrap();
+    }
+    let mut line = line("");
+    line.board.set_baud_error(0.1);
+    assert!(matches!(Link::connect(&mut line), Err(LinkError::Silent)));
+}
+
+/// One seeded run over a line that damages one byte in `odds`.
+fn noisy_run(seed: u64, odds: u32) -> Result<(), LinkError> {
+    let mut rng = Rng::with_seed(seed);
+    fastrand::seed(seed);
+    let machine =
+        format!("core = '{}'\ncell-bits = 16\neof = 'max'", rng.choice(MACHINES).unwrap());
+    let mut line = SimulatedLine::new(
+        VirtualBoard::new(&system(&machine)),
+        Duration::from_millis(rng.u64(0..=16)),
+        seed,
+    );
+    line.one_damaged_in = Some(odds);
+    // Every word leaves its mark on the output or the cycles, so damaged code cannot pass.
+    let pieces: String = (0..rng.usize(1..220))
+        .map(|_| rng.choice(["+.", "-.", ">+", "+<", "++++", ">>><<<"]).unwrap())
+        .collect();
+    let source = pieces + ECHO;
+    let input: Vec<u8> = (0..rng.usize(0..300)).map(|_| rng.u8(..)).collect();
+    let result = run_checked(&mut line, source.as_bytes(), &input).map(drop);
+    assert!(!line.sent.contains(&0x18) && line.elapsed() < Duration::from_secs(300), "seed {seed}");
+    result
+}
+
+/// Each seed runs once with one byte in 1,000 damaged, and once on a worse line.
+fn noise_sweep(seeds: std::ops::Range<u64>) {
+    let (mut survived, mut refused) = (0, 0);
+    for seed in seeds {
+        noisy_run(seed, 1000).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        match noisy_run(seed, [200, 60, 8][seed as usize % 3]) {
+            Ok(()) => survived += 1,
+            Err(LinkError::Garbled | LinkError::Silent) => refused += 1,
+            Err(error) => panic!("seed {seed}: {error}"),
+        }
+    }
+    assert!(survived > 0 && refused > 0, "{survived} survived, {refused} gave up");
+}
+
+#[test]
+fn a_noisy_line_gives_the_right_result_or_an_error() {
+    noise_sweep(0..18);
+}
+
+#[test]
+#[ignore = "a long sweep: run by `tests/run --full`"]
+fn full_sweep_of_noisy_lines() {
+    std::thread::scope(|scope| {
+        scope.spawn(|| noise_sweep(0..500));
+        noise_sweep(500..1000);
+    });
+}
+
+#[test]
+fn loading_uses_most_of_the_line_rate() {
+    let mut line = line("");
+    let mut link = Link::connect(&mut line).unwrap();
+    link.load(&assemble("+>".repeat(8192).as_bytes(), &link), |_| true).unwrap();
+    drop(link);
+    // From the first byte of the handshake to the last acknowledgement.
+    let share = 16_384.0 / 11_520.0 / line.elapsed().as_secs_f64();
+    assert!(share >= 0.8, "{share}");
+    #[allow(clippy::print_stdout)]
+    {
+        println!("loading 16,384 words used {:.1}% of the line rate", share * 100.0);
+    }
+}
+
+#[test]
+fn a_host_killed_anywhere_in_a_frame_is_recovered_from() {
+    let mut first = line("");
+    run_checked(&mut first, b"+++[.-],.", b"x").unwrap();
+    let mut line = line("");
+    for cut in (1..first.sent.len()).step_by(3) {
+        (&mut line).send(&first.sent[..cut]).unwrap();
+        assert_eq!(run_checked(&mut line, b">.+", b"").unwrap().0, [0], "{cut}");
+    }
+}
+
+#[test]
+fn a_board_that_is_reset_says_so() {
+    /// Presses the button when the host has sent so many bytes.
+    struct Pressed(VirtualBoard, usize);
+    impl SerialBoard for Pressed {
+        fn exchange(&mut self, incoming: Option<u8>) -> Option<u8> {
+            self.1 = self.1.wrapping_sub(incoming.is_some().into());
+            if self.1 == 0 {
+                self.0.press_reset();
+            }
+            self.0.exchange(incoming)
+        }
+        fn is_idle(&self) -> bool {
+            self.0.is_idle()
+        }
+    }
+    for bytes in [200, 480] {
+        let mut line =
+            SimulatedLine::new(Pressed(VirtualBoard::new(&system("")), bytes), USB_LATENCY, 0);
+        let result = run_checked(&mut line, ",.".repeat(150).as_bytes(), &[7; 150]);
+        assert!(matches!(result, Err(LinkError::Reset)), "{bytes}");
+    }
+}
+
+#[test]
+fn steps_the_breakpoint_and_the_tape_follow_the_model() {
+    let mut line = line("core = 'stack'\ncell-bits = 32\n[cycles]\nleft = 2");
+    let mut link = Link::connect(&mut line).unwrap();
+    let program = assemble(b"<-->[+]+++[>+++++<-]", &link);
+    let mut model = TickEngine::new(&program).unwrap();
+    link.load(&program, |_| true).unwrap();
+    let mut compare = |link: &mut Link<_>, cycles: u64| {
+        while link.poll().unwrap().is_running() {}
+        model.run_to(cycles, &mut Buffers::new(b""));
+        let cells: Vec<u32> = (0..20).chain(290..300).map(|index| model.cell(index)).collect();
+        assert_eq!(
+            [link.read_tape(0..20).unwrap(), link.read_tape(290..400).unwrap()].concat(),
+            cells
+        );
+        assert_eq!(link.registers().unwrap().status, model.status());
+    };
+    for cycle in 1..=9 {
+        link.step().unwrap();
+        compare(&mut link, cycle);
+    }
+    // The `]`, which is reached after 21 cycles and every 10 from then.
+    link.set_breakpoint(Some(19)).unwrap();
+    for cycles in [21, 31] {
+        link.start().unwrap();
+        compare(&mut link, cycles);
+    }
+    link.set_breakpoint(None).unwrap();
+    assert!(link.start().unwrap().has_wrapped());
+    compare(&mut link, MAX_CYCLES);
+}
+
+/// The sample is a conversation in version 1 of the protocol, and must stay as it is.
+#[test]
+fn a_stored_conversation_gets_the_same_answers() {
+    let mut board = VirtualBoard::new(&system("code-words = 1024"));
+    let sample = std::fs::read_to_string(project("tests/samples/protocol-v1.txt")).unwrap();
+    let frames: Vec<Vec<u8>> = sample
+        .lines()
+        .filter(|line| !line.starts_with('#'))
+        .map(|line| {
+            line.split(' ').skip(1).map(|byte| u8::from_str_radix(byte, 16).unwrap()).collect()
+        })
+        .collect();
+    assert!(frames.len() >= 10);
+    for pair in frames.chunks(2) {
+        let mut answer: Vec<u8> =
+            pair[0].iter().filter_map(|&byte| board.exchange(Some(byte))).collect();
+        while !board.is_idle() {
+            answer.extend(board.exchange(None));
+        }
+        assert_eq!(answer, pair[1]);
+    }
+}
+
+#[test]
+fn a_standalone_system_speaks_plain_bytes() {
+    let machine = Machine::from_toml("tape-cells = 300").unwrap();
+    let source = Source::parse(&std::fs::read(project("firmware/programs/reverse.b")).unwrap());
+    let mut board = VirtualBoard::new(
+        &System::standalone(source.assemble(&machine).unwrap().program()).unwrap(),
+    );
+    for _ in 0..2 {
+        // The first bytes come while the tape is still being cleared.
+        let mut output: Vec<u8> =
+            b"~}\x18 drawer\n".iter().filter_map(|&byte| board.exchange(Some(byte))).collect();
+        while !board.is_idle() {
+            output.extend(board.exchange(None));
+        }
+        assert_eq!(output, b"reward \x18}~\n");
+        board.press_reset();
+    }
+}
+
+#[test]
+#[ignore = "needs Verilator and the corpus: run by `tests/run`"]
+fn corpus_programs_load_into_the_emitted_verilog() {
+    let entries = corpus::entries().expect("BFSIM_CORPUS names the corpus folder");
+    for core in MACHINES {
+        let system = System::monitored(
+            &Machine::from_toml(&format!("core = '{core}'")).unwrap(),
+            EVERYTHING,
+        )
+        .unwrap();
+        let mut line = SimulatedLine::new(
+            VerilogBoard::of_system(Simulator::Verilator, &system).unwrap(),
+            USB_LATENCY,
+            0,
+        );
+        for name in ["Hello", "numwarp", "Beer"] {
+            let entry = entries.iter().find(|entry| entry.name() == name).unwrap();
+            let (output, status) =
+                run_checked(&mut line, &std::fs::read(entry.file("b")).unwrap(), &entry.input())
+                    .unwrap();
+            assert!(
+                output == entry.output() && status.counts.cycles == entry.count(core),
+                "{name} on {core}"
+            );
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Icarus Verilog: run by `tests/run`"]
+fn the_emitted_system_has_no_unknown_value_on_its_line() {
+    let board = VerilogBoard::of_system(Simulator::Icarus, &system("core = 'stack'\neof = 'zero'"))
+        .unwrap();
+    let mut line = SimulatedLine::new(board, Duration::ZERO, 0);
+    let result = run_checked(&mut line, b",[.,]", b"abc");
+    assert!(result.is_ok(), "{result:?} {:?}", line.board.failure());
+}
+
+#[test]
+#[ignore = "needs Verilator, Yosys and nextpnr: run by `tests/run`"]
+fn the_systems_pass_the_lint_and_the_smallest_fits_an_icestick() {
+    let sandbox = Sandbox::with(",[.,]");
+    for options in [
+        "p.bf",
+        "-m rle --cell-bits 32 --tape-cells 30000",
+        "-m stack --no-debug",
+        "--no-debug --cycles-only --code-words 8K --tape-cells 2K",
+    ] {
+        sandbox.run(&format!("verilog --system -o . {options}")).ends(0, &[]);
+        assert_eq!(
+            sandbox.call("verilator", "--lint-only -Wall bfsim_cpu.v").ends(0, &[]).stderr,
+            ""
+        );
+    }
+    sandbox
+        .call("yosys", "-q -p 'synth_ice40 -top bfsim_cpu -json cpu.json' bfsim_cpu.v")
+        .ends(0, &[]);
+    sandbox.call("nextpnr-ice40", "--hx1k --package tq144 --freq 12 --json cpu.json").ends(0, &[]);
+    sandbox
+        .run("verilog --system -o . --baud 3000000 --clock 25MHz")
+        .ends(1, &["cannot make 3000000 baud"]);
+}
