@@ -9,7 +9,7 @@ use crate::{
     Design, DesignError,
     computer::{Computer, Controls},
     cores::scanning,
-    kit::{Register, Value, settle},
+    kit::{Part, Register, Value, settle},
 };
 
 /// The model's states beside the circuit's, which has one more for clearing the tape.
@@ -42,13 +42,14 @@ impl RtlEngine {
         // Memory powers up holding anything.
         engine.computer.tape.memory.contents_mut().fill(0xa5);
         engine.computer.reset.next = true;
+        settle(&mut *engine.computer);
         engine.clock();
         engine.computer.reset.next = false;
         while engine.computer.trace_state.val() == scanning::State::Clear {
             engine.clock();
         }
         engine.computer.enable.next = true;
-        settle(&mut *engine.computer);
+        engine.computer.react();
         Ok(engine)
     }
 
@@ -79,7 +80,7 @@ impl RtlEngine {
         enable.next = false;
         engine.clock();
         engine.computer.enable.next = true;
-        settle(&mut *engine.computer);
+        engine.computer.react();
         engine.counts = status.counts;
         Ok(engine)
     }
@@ -88,10 +89,10 @@ impl RtlEngine {
     fn clock(&mut self) -> (bool, u64) {
         let computer = &mut *self.computer;
         computer.clock.next = false.into();
-        settle(computer);
+        computer.react();
         let sampled = (computer.counted.val(), computer.trace_steps.val().0);
         computer.clock.next = true.into();
-        settle(computer);
+        computer.react();
         sampled
     }
 

@@ -3,52 +3,29 @@
 //! Combinational. `target` goes round the ring, and `off_end` says that it had to. On a tape with
 //! real edges, `target` means nothing when `off_end` is high.
 
-use crate::kit::*;
+use crate::{design::Widths, kit::*};
 
-#[derive(LogicBlock)]
-pub(super) struct HeadMover {
-    pub(super) position: Bus<In>,
-    pub(super) distance: Bus<In>,
-    pub(super) left: Signal<In, Bit>,
-    pub(super) target: Bus<Out>,
-    pub(super) off_end: Signal<Out, Bit>,
-    /// The distance less whole laps, by long division, for a ring shorter than a move.
-    below_8_laps: Bus<Local>,
-    below_4_laps: Bus<Local>,
-    below_2_laps: Bus<Local>,
-    below_1_lap: Bus<Local>,
-    displacement: Bus<Local>,
-    /// Wide enough that a move off either end gives more than the last cell.
-    unwrapped: Bus<Local>,
-    cells: Constant<Value>,
-    position_bits: Constant<Value>,
-    /// The position's own overflow goes round the ring.
-    power_of_two: Constant<Bit>,
-    shorter_than_move: Constant<Bit>,
-}
-
-impl HeadMover {
-    pub(super) fn new(cells: u64, longest_move: u64) -> Self {
-        let (position_bits, distance_bits) = (bits_for(cells - 1), bits_for(longest_move));
-        let (power_of_two, sum_bits) =
-            (cells == 1 << position_bits, bits_for(cells - 1 + longest_move));
-        Self {
-            position: Bus::new(position_bits),
-            distance: Bus::new(distance_bits),
-            left: Signal::default(),
-            target: Bus::new(position_bits),
-            off_end: Signal::default(),
-            below_8_laps: Bus::new(distance_bits),
-            below_4_laps: Bus::new(distance_bits),
-            below_2_laps: Bus::new(distance_bits),
-            below_1_lap: Bus::new(distance_bits),
-            displacement: Bus::new(sum_bits),
-            unwrapped: Bus::new(sum_bits),
-            cells: number(cells),
-            position_bits: number(position_bits as u64),
-            power_of_two: Constant::new(power_of_two),
-            shorter_than_move: Constant::new(cells <= longest_move && !power_of_two),
-        }
+circuit! {
+    pub(super) struct HeadMover(cells: u64, widths: &Widths) {
+        pub(super) position: Bus<In> = Bus::new(widths.data_head),
+        pub(super) distance: Bus<In> = Bus::new(widths.count),
+        pub(super) left: Signal<In, Bit>,
+        pub(super) target: Bus<Out> = Bus::new(widths.data_head),
+        pub(super) off_end: Signal<Out, Bit>,
+        /// The distance less whole laps, by long division, for a ring shorter than a move.
+        below_8_laps: Bus<Local> = Bus::new(widths.count),
+        below_4_laps: Bus<Local> = Bus::new(widths.count),
+        below_2_laps: Bus<Local> = Bus::new(widths.count),
+        below_1_lap: Bus<Local> = Bus::new(widths.count),
+        displacement: Bus<Local> = Bus::new(bits_for(cells - 1 + widths.longest_move())),
+        /// Wide enough that a move off either end gives more than the last cell.
+        unwrapped: Bus<Local> = Bus::new(bits_for(cells - 1 + widths.longest_move())),
+        cells: Constant<Value> = number(cells),
+        position_bits: Constant<Value> = number(widths.data_head as u64),
+        /// The position's own overflow goes round the ring.
+        power_of_two: Constant<Bit> = Constant::new(cells == 1 << widths.data_head),
+        shorter_than_move: Constant<Bit> =
+            Constant::new(cells <= widths.longest_move() && !cells.is_power_of_two()),
     }
 }
 

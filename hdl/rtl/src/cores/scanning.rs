@@ -79,7 +79,7 @@ circuit! {
         pub(crate) stack_pointer: Register = Register::new(widths.stack_pointer),
 
         decoded: Decoder = Decoder::new(machine, widths),
-        mover: HeadMover = HeadMover::new(machine.tape_cells, widths.longest_move()),
+        mover: HeadMover = HeadMover::new(machine.tape_cells, widths),
 
         clearing: Signal<Local, Bit>,
         executing: Signal<Local, Bit>,

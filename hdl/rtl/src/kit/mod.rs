@@ -8,6 +8,7 @@
 
 mod bus;
 mod memory;
+mod scheduler;
 mod value;
 
 pub(crate) use bus::{Bus, Register, bits_for};
@@ -18,6 +19,7 @@ pub(crate) use rust_hdl::prelude::{
     Verilog, VerilogLiteral, ast, block, clock, clog2, dff_setup, hdl_gen, logic, probe, synth,
     type_descriptor,
 };
+pub(crate) use scheduler::{Part, settle};
 pub(crate) use value::Value;
 
 /// Declares a block and its `new` together. A field without a value starts as its default.
@@ -36,6 +38,19 @@ macro_rules! circuit {
                 Self { $($field: circuit!(@value $($value)?),)+ }
             }
         }
+
+        impl Part for $name {
+            fn react(&mut self) -> bool {
+                if !(false $(| self.$field.take_input())+) {
+                    return false;
+                }
+                self.update();
+                while false $(| self.$field.react())+ {
+                    self.update();
+                }
+                false $(| self.$field.give_output())+
+            }
+        }
     };
     (@value) => { Default::default() };
     (@value $value:expr) => { $value };
@@ -45,15 +60,4 @@ pub(crate) use circuit;
 /// A number that is fixed when the circuit is built.
 pub(crate) fn number(value: impl Into<u64>) -> Constant<Value> {
     Constant::new(Value(value.into()))
-}
-
-/// Lets changes ripple through a circuit until it is still.
-#[inline]
-pub(crate) fn settle(circuit: &mut impl Block) {
-    const MAX_DELTAS: usize = 100;
-    let is_still = |_| {
-        circuit.update_all();
-        !circuit.has_changed()
-    };
-    assert!((0..MAX_DELTAS).any(is_still), "the circuit has a combinational loop");
 }

@@ -12,7 +12,7 @@ use crate::kit::*;
 
 /// What the next byte is.
 #[derive(Clone, Copy, Debug, PartialEq, LogicState)]
-enum Part {
+enum Piece {
     Junk,
     Command,
     Tag,
@@ -40,7 +40,7 @@ circuit! {
         pub(super) tag: Bus<Out> = Bus::new(8),
         pub(super) in_sequence: Signal<Out, Bit>,
         pub(super) acknowledged: Bus<Out> = Bus::new(8),
-        part: DFF<Part>,
+        part: DFF<Piece>,
         escaped: DFF<Bit>,
         last_command: Register = Register::new(4),
         last_tag: Register = Register::new(8),
@@ -87,48 +87,48 @@ impl Logic for Deframer {
         self.crc.feed.next = self.has_byte.val();
         self.crc.data.next = self.data.val();
 
-        self.begins.next = self.has_byte.val() && self.part.q.val() == Part::Length;
+        self.begins.next = self.has_byte.val() && self.part.q.val() == Piece::Length;
         self.has_payload.next = self.has_byte.val()
-            && self.part.q.val() == Part::Body
+            && self.part.q.val() == Piece::Body
             && self.payload_left.q.val().any();
         self.verified.next =
-            self.delimits.val() && self.part.q.val() == Part::End && self.crc.is_zero.val();
+            self.delimits.val() && self.part.q.val() == Piece::End && self.crc.is_zero.val();
         if self.delimits.val() {
-            self.part.d.next = Part::Command;
+            self.part.d.next = Piece::Command;
             self.crc_bytes.d.next = 0.into();
         } else if self.has_byte.val() {
             match self.part.q.val() {
-                Part::Command => {
+                Piece::Command => {
                     self.last_command.d.next = self.data.val();
-                    self.part.d.next = Part::Tag;
+                    self.part.d.next = Piece::Tag;
                 }
-                Part::Tag => {
+                Piece::Tag => {
                     self.last_tag.d.next = self.data.val();
-                    self.part.d.next = Part::Sequence;
+                    self.part.d.next = Piece::Sequence;
                 }
-                Part::Sequence => {
+                Piece::Sequence => {
                     self.was_in_sequence.d.next = self.data.val() == self.expected_sequence.val();
-                    self.part.d.next = Part::Acknowledged;
+                    self.part.d.next = Piece::Acknowledged;
                 }
-                Part::Acknowledged => {
+                Piece::Acknowledged => {
                     self.last_acknowledged.d.next = self.data.val();
-                    self.part.d.next = Part::Length;
+                    self.part.d.next = Piece::Length;
                 }
-                Part::Length => {
+                Piece::Length => {
                     self.payload_left.d.next = self.data.val();
-                    self.part.d.next = Part::Body;
+                    self.part.d.next = Piece::Body;
                 }
-                Part::Body => {
+                Piece::Body => {
                     if self.has_payload.val() {
                         self.payload_left.d.next = self.payload_left.q.val() - 1;
                     } else {
                         self.crc_bytes.d.next = self.crc_bytes.q.val() + 1;
                         if self.crc_bytes.q.val() == 3 {
-                            self.part.d.next = Part::End;
+                            self.part.d.next = Piece::End;
                         }
                     }
                 }
-                _ => self.part.d.next = Part::Junk,
+                _ => self.part.d.next = Piece::Junk,
             }
         }
         self.remaining.next = self.payload_left.q.val();

@@ -1,7 +1,7 @@
 //! A system's circuits, simulated, and driven bit by bit through its UART's pins.
 
 use super::{System, monitored::Monitored, standalone::Standalone};
-use crate::kit::settle;
+use crate::kit::{Block, Part, settle};
 
 /// A simulated board at the far end of a serial line.
 pub trait SerialBoard {
@@ -24,15 +24,20 @@ macro_rules! impl_pins {
         impl Pins for $system {
             fn clock(&mut self, rx: bool, reset: bool) -> (bool, bool) {
                 (self.rx.next, self.reset.next, self.clock.next) = (rx, reset, false.into());
-                settle(self);
+                self.react();
                 self.clock.next = true.into();
-                settle(self);
+                self.react();
                 (self.tx.val(), self.active.val())
             }
         }
     )+};
 }
 impl_pins!(Monitored, Standalone);
+
+fn powered_on(mut system: impl Pins + Block + 'static) -> Box<dyn Pins> {
+    settle(&mut system);
+    Box::new(system)
+}
 
 /// A [`System`] in rust-hdl's simulator.
 pub struct VirtualBoard {
@@ -52,8 +57,8 @@ impl VirtualBoard {
     pub fn new(system: &System) -> Self {
         let System { design, features, clocks_per_bit } = system;
         let pins: Box<dyn Pins> = match *features {
-            Some(features) => Box::new(Monitored::new(design, features, *clocks_per_bit)),
-            None => Box::new(Standalone::new(design, *clocks_per_bit)),
+            Some(features) => powered_on(Monitored::new(design, features, *clocks_per_bit)),
+            None => powered_on(Standalone::new(design, *clocks_per_bit)),
         };
         let mut board = Self {
             pins,

@@ -1,0 +1,87 @@
+//! Evaluates only the blocks whose inputs have changed.
+//!
+//! rust-hdl's `update_all` visits every signal once for each level that a change has to cross,
+//! which makes a whole system several times slower. The kernels that run are the same.
+//!
+//! A clock edge is safe: a kernel sets all its children's inputs before any child reacts, so every
+//! register samples values from before the edge.
+
+use super::*;
+
+/// A field of a circuit. Each method is for one kind of field, and says whether anything changed.
+pub(crate) trait Part {
+    /// An input takes the value that the parent has set.
+    #[inline(always)]
+    fn take_input(&mut self) -> bool {
+        false
+    }
+
+    /// A child follows its inputs until it is still.
+    #[inline(always)]
+    fn react(&mut self) -> bool {
+        false
+    }
+
+    /// An output shows the value that the kernel has set.
+    #[inline(always)]
+    fn give_output(&mut self) -> bool {
+        false
+    }
+}
+
+#[inline(always)]
+fn commit(signal: &mut impl Block) -> bool {
+    signal.update_all();
+    signal.has_changed()
+}
+
+macro_rules! ports {
+    ($($method:ident for [$($generics:tt)*] $port:ty;)+) => {$(
+        impl<$($generics)*> Part for $port {
+            #[inline(always)]
+            fn $method(&mut self) -> bool {
+                commit(self)
+            }
+        }
+    )+};
+}
+
+ports! {
+    take_input for [T: Synth] Signal<In, T>;
+    take_input for [] Bus<In>;
+    give_output for [T: Synth] Signal<Out, T>;
+    give_output for [] Bus<Out>;
+}
+
+impl<T: Synth> Part for Signal<Local, T> {}
+impl Part for Bus<Local> {}
+impl<T: Synth> Part for Constant<T> {}
+
+/// Blocks that look at their inputs only on a rising edge.
+macro_rules! clocked {
+    ($([$($generics:tt)*] $block:ty: $($input:ident),+ => $output:ident;)+) => {$(
+        impl<$($generics)*> Part for $block {
+            #[inline(always)]
+            fn react(&mut self) -> bool {
+                self.clock.update_all();
+                self.clock.pos_edge() && {
+                    $(self.$input.update_all();)+
+                    self.update();
+                    commit(&mut self.$output)
+                }
+            }
+        }
+    )+};
+}
+
+clocked! {
+    [T: Synth] DFF<T>: d => q;
+    [] Register: d => q;
+    [] Memory: address, write, write_data => read_data;
+}
+
+/// Evaluates every block until the circuit is still, as a new one needs before it can react.
+pub(crate) fn settle(circuit: &mut impl Block) {
+    const MAX_DELTAS: usize = 100;
+    assert!((0..MAX_DELTAS).any(|_| !commit(circuit)), "the circuit has a combinational loop");
+}
