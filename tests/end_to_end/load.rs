@@ -92,6 +92,8 @@ fn ordinary_programs_give_the_simulators_bytes_and_counts() {
             assert_eq!(sandbox.json("b")[key], sandbox.json("s")[key], "{key} of {source}");
         }
     }
+    sandbox.write("p.bf", "");
+    sandbox.run("load --port board --max-cycles 0 p.bf").ends(0, &[]);
     sandbox.write("p.bf", "<+.");
     let by_environment = sandbox.command("load p.bf").env("BFSIM_PORT", "board").output().unwrap();
     assert_eq!(Outcome::from(by_environment).ends(0, &["went round", "1,024 cells"]).stdout, [1]);

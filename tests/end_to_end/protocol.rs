@@ -172,6 +172,35 @@ fn a_host_killed_anywhere_in_a_frame_is_recovered_from() {
 }
 
 #[test]
+fn a_host_that_is_suspended_does_not_blame_the_board() {
+    /// Sleeps through the answer to every other request.
+    struct Drowsy<'a>(&'a mut SimulatedLine<VirtualBoard>, bool);
+    impl Line for Drowsy<'_> {
+        fn send(&mut self, bytes: &[u8]) -> std::io::Result<()> {
+            self.0.send(bytes)?;
+            self.1 = !self.1;
+            self.0.suspend(Duration::from_secs(if self.1 { 60 } else { 0 }));
+            Ok(())
+        }
+        fn receive(&mut self, buffer: &mut [u8], timeout: Duration) -> std::io::Result<usize> {
+            self.0.receive(buffer, timeout)
+        }
+        fn now(&self) -> Duration {
+            self.0.now()
+        }
+        fn baud(&self) -> u32 {
+            self.0.baud()
+        }
+    }
+    let mut line = line("");
+    let mut link = Link::connect(Drowsy(&mut line, false)).unwrap();
+    link.load(&assemble(",+.".repeat(100).as_bytes(), &link), |_| true).unwrap();
+    let mut script = Script { input: vec![4; 100], output: Vec::new() };
+    link.run(MAX_CYCLES, &mut script).unwrap();
+    assert_eq!(script.output, [5; 100]);
+}
+
+#[test]
 fn a_board_that_is_reset_says_so() {
     /// Presses the button when the host has sent so many bytes.
     struct Pressed(VirtualBoard, usize);

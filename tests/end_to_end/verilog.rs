@@ -55,7 +55,7 @@ fn a_users_text_stays_text() {
     sandbox.write("m.toml", r#"name = "x\nendmodule */ `define \\""#);
     sandbox.run("verilog -m m.toml -o .").ends(0, &[]);
     assert!(text(&sandbox, "bfsim_cpu.v").contains("\n// Machine \"x?endmodule ?? ?define ?\":\n"));
-    for name in ["cell", "'a b'", "../x", "9lives"] {
+    for name in ["cell", "clock", "tx", "'a b'", "../x", "9lives"] {
         sandbox
             .run(&format!("verilog -o . --name {name}"))
             .ends(2, &["cannot name a Verilog module"]);

@@ -47,6 +47,12 @@ impl<B: SerialBoard> SimulatedLine<B> {
         Duration::from_secs_f64(self.now as f64 / f64::from(BAUD / 10))
     }
 
+    /// Lets time pass as it does for a host that is suspended: what comes meanwhile is lost.
+    pub(crate) fn suspend(&mut self, time: Duration) {
+        (0..in_bytes(time)).for_each(|_| self.advance());
+        self.to_host.clear();
+    }
+
     /// What arrives of `byte`, and when.
     fn carry(&mut self, byte: u8) -> Vec<(u64, u8)> {
         // Delimiters and escapes do the most harm, so they are the likeliest junk.

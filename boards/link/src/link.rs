@@ -58,6 +58,11 @@ impl<L: Line> Link<L> {
         &self.identity
     }
 
+    /// While `is_hurried` is true, as after Ctrl-C, a board that does not answer is soon given up.
+    pub fn hurry_when(&mut self, is_hurried: impl Fn() -> bool + Send + 'static) {
+        self.transport.is_hurried = Box::new(is_hurried);
+    }
+
     /// Replaces the board's program. `progress` hears how many words have been verified, and
     /// may give up by returning false, which is then returned.
     pub fn load(

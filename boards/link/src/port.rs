@@ -64,6 +64,9 @@ fn explain(path: &str, error: &serialport::Error) -> LinkError {
             "permission is denied".to_owned(),
             "join the group that owns it (`sudo usermod -aG dialout $USER` on Debian), then log in again",
         ),
+        _ if Path::new(path).is_file() || Path::new(path).is_dir() => {
+            ("it is not a device".to_owned(), "check that it is a serial port")
+        }
         _ => (
             error.description.clone(),
             "check that it is a serial port, and can run at this --baud",

@@ -1,6 +1,7 @@
 //! The board's end of a serial port that exists only in software.
 
 use std::{
+    collections::VecDeque,
     io,
     os::fd::OwnedFd,
     path::{Path, PathBuf},
@@ -14,6 +15,9 @@ use rustix::{
     pty::{self, OpenptFlags},
     termios::{self, OptionalActions},
 };
+
+/// With this much not yet taken by the board, a client that writes has to wait.
+const MAX_BACKLOG: usize = 4096;
 
 /// A pseudo-terminal that one client after another can open as a serial port.
 pub struct PseudoTerminal {
@@ -53,11 +57,13 @@ impl PseudoTerminal {
     pub fn trade(
         &self,
         outgoing: &mut Vec<u8>,
-        incoming: &mut impl Extend<u8>,
+        incoming: &mut VecDeque<u8>,
         timeout: Duration,
     ) -> io::Result<()> {
-        let events =
-            if outgoing.is_empty() { PollFlags::IN } else { PollFlags::IN | PollFlags::OUT };
+        let room = MAX_BACKLOG.saturating_sub(incoming.len());
+        let mut events = PollFlags::empty();
+        events.set(PollFlags::IN, room > 0);
+        events.set(PollFlags::OUT, !outgoing.is_empty());
         let timeout = Timespec::try_from(timeout).ok();
         or_nothing(poll(&mut [PollFd::new(&self.board_end, events)], timeout.as_ref()))?;
         // A client's exclusive flag outlives it, and would lock out all but root. Clients that
@@ -65,9 +71,9 @@ impl PseudoTerminal {
         termios::ioctl_tiocnxcl(&self.client_end)?;
         let sent = or_nothing(rustix::io::write(&self.board_end, outgoing))?;
         outgoing.drain(..sent);
-        let mut buffer = [0; 4096];
-        let received = or_nothing(rustix::io::read(&self.board_end, &mut buffer))?;
-        incoming.extend(buffer[..received].iter().copied());
+        let mut buffer = [0; MAX_BACKLOG];
+        let received = or_nothing(rustix::io::read(&self.board_end, &mut buffer[..room]))?;
+        incoming.extend(&buffer[..received]);
         Ok(())
     }
 }

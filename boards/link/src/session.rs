@@ -44,8 +44,9 @@ impl<L: Line> Link<L> {
     ) -> Result<(Stop, Registers), LinkError> {
         let mut glance = self.start()?;
         let mut was_quiet = false;
+        // Clearing the tape takes no cycles, so even a limit of none has to wait for it.
         while glance.is_running()
-            && glance.cycles < max_cycles
+            && glance.cycles < max_cycles.max(1)
             && terminal.keep_going(glance.cycles)
         {
             let output = self.take_output();

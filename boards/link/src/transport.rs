@@ -29,12 +29,28 @@ pub trait Line {
 const MIN_SILENCE: Duration = Duration::from_millis(80);
 /// The most, however slow the board has been.
 const MAX_SILENCE: Duration = Duration::from_millis(1500);
-/// How long it may go on without an answer.
-const PATIENCE: Duration = Duration::from_secs(5);
+/// The host gives up once it has both listened this long and tried this often, to no effect.
+const PATIENCE: (Duration, u32) = (Duration::from_secs(5), 12);
+/// The same, when the user is waiting to get out.
+const HURRIED_PATIENCE: (Duration, u32) = (Duration::from_millis(500), 2);
+/// This many bytes with no reply among them count as a silence: even escaped, two would fit.
+const JUNK_BYTES: usize = 4 * MAX_REPLY_BYTES;
 /// The payload of a request. Longer ones are lost too often on a noisy line.
 pub(crate) const PAYLOAD_BYTES: usize = 128;
 /// Requests are sent ahead to cover a round trip of this length.
 const PIPELINE: Duration = Duration::from_millis(64);
+
+/// What has been spent since the last progress. Only listening counts, so a host that was slow or
+/// suspended does not blame the board.
+#[derive(Default)]
+struct Effort {
+    listened: Duration,
+    tries: u32,
+    /// Bytes heard in this try.
+    bytes: usize,
+    /// Tries in a row in which nothing was heard.
+    silent_tries: u32,
+}
 
 pub(crate) struct Transport<L> {
     pub(crate) line: L,
@@ -46,9 +62,9 @@ pub(crate) struct Transport<L> {
     pub(crate) acknowledged: u8,
     /// When the line last carried a byte, or will have sent those that are queued.
     quiet_since: Duration,
-    last_heard: Option<Duration>,
     /// The longest recent silence before an answer.
     slowest_answer: Duration,
+    pub(crate) is_hurried: Box<dyn Fn() -> bool + Send>,
 }
 
 impl<L: Line> Transport<L> {
@@ -62,7 +78,7 @@ impl<L: Line> Transport<L> {
             tag: fastrand::u8(..),
             sequence: 0,
             acknowledged: 0,
-            last_heard: None,
+            is_hurried: Box::new(|| false),
             slowest_answer: Duration::ZERO,
         }
     }
@@ -82,40 +98,52 @@ impl<L: Line> Transport<L> {
         Ok(self.tag)
     }
 
-    /// The next undamaged reply; `None` after a silence. Fails if nothing has been achieved
-    /// for too long after `since`.
-    fn receive(&mut self, since: Duration) -> Result<Option<Reply>, LinkError> {
-        let give_up = since + PATIENCE + self.time_of(4 * MAX_REPLY_BYTES);
+    /// The next undamaged reply; `None` after a silence, or after too much that was no use.
+    fn receive(&mut self, effort: &mut Effort) -> Result<Option<Reply>, LinkError> {
         let silence = (2 * self.slowest_answer).clamp(MIN_SILENCE, MAX_SILENCE);
-        loop {
-            let now = self.line.now();
+        while effort.bytes < JUNK_BYTES {
             if let Some(reply) = self.replies.pop_front() {
+                if reply.tag == self.tag {
+                    // All that was queued has gone, even if the line is faster than its baud rate.
+                    self.quiet_since = self.line.now();
+                }
                 return Ok(Some(reply));
-            } else if now >= give_up {
-                let was_heard = self.last_heard.is_some_and(|heard| heard + PATIENCE / 2 > now);
-                return Err(if was_heard { LinkError::Garbled } else { LinkError::Silent });
             }
-            let deadline = give_up.min(self.quiet_since + silence);
-            if !self.listen(deadline.saturating_sub(now))?
-                && self.line.now() >= self.quiet_since + silence
-            {
-                return Ok(None);
+            let before = self.line.now();
+            let timeout = (self.quiet_since + silence).saturating_sub(before);
+            let bytes = self.listen(timeout)?;
+            effort.listened += timeout.min(self.line.now() - before);
+            effort.bytes += bytes;
+            if bytes == 0 && self.line.now() >= self.quiet_since + silence {
+                break;
             }
+        }
+        self.count_failure(effort).map(|()| None)
+    }
+
+    fn count_failure(&self, effort: &mut Effort) -> Result<(), LinkError> {
+        let (time, tries) = if (self.is_hurried)() { HURRIED_PATIENCE } else { PATIENCE };
+        let was_silent = std::mem::take(&mut effort.bytes) == 0;
+        effort.silent_tries = if was_silent { effort.silent_tries + 1 } else { 0 };
+        effort.tries += 1;
+        match effort.listened >= time && effort.tries >= tries {
+            false => Ok(()),
+            true if effort.silent_tries > effort.tries / 2 => Err(LinkError::Silent),
+            true => Err(LinkError::Garbled),
         }
     }
 
-    /// Waits up to `timeout` for bytes, and says whether any came.
-    pub(crate) fn listen(&mut self, timeout: Duration) -> Result<bool, LinkError> {
+    /// Waits up to `timeout` for bytes, and says how many came.
+    pub(crate) fn listen(&mut self, timeout: Duration) -> Result<usize, LinkError> {
         let mut buffer = [0; 512];
         let length = self.line.receive(&mut buffer, timeout)?;
         if length > 0 {
-            self.last_heard = Some(self.line.now());
             self.quiet_since = self.quiet_since.max(self.line.now());
         }
         for &byte in &buffer[..length] {
             self.replies.extend(self.decoder.push(byte)?);
         }
-        Ok(length > 0)
+        Ok(length)
     }
 
     /// Sends a request until a reply of `kind` comes for it.
@@ -125,13 +153,13 @@ impl<L: Line> Transport<L> {
         payload: &[u8],
         kind: ReplyKind,
     ) -> Result<Reply, LinkError> {
-        let since = self.line.now();
+        let mut effort = Effort::default();
         // Each attempt's tag, and when it had been sent.
         let mut attempts: Vec<(u8, Duration)> = Vec::new();
         self.replies.clear();
         loop {
             attempts.push((self.send(command, self.sequence, payload)?, self.quiet_since));
-            while let Some(reply) = self.receive(since)? {
+            while let Some(reply) = self.receive(&mut effort)? {
                 let attempt = attempts.iter().find(|attempt| attempt.0 == reply.tag);
                 if let Some(&(_, sent)) = attempt.filter(|_| reply.kind == kind as u8) {
                     let waited =
@@ -154,7 +182,7 @@ impl<L: Line> Transport<L> {
         let window = (2 + PIPELINE.as_micros() / self.time_of(PAYLOAD_BYTES).as_micros().max(1))
             .min(100) as usize;
         let first_sequence = self.sequence;
-        let (mut taken, mut next, mut since) = (0, 0, self.line.now());
+        let (mut taken, mut next, mut effort) = (0, 0, Effort::default());
         // The tag of each request in flight, and which payload it has.
         let mut in_flight: Vec<(u8, usize)> = Vec::new();
         while taken < payloads.len() {
@@ -168,7 +196,7 @@ impl<L: Line> Transport<L> {
                 next += 1;
             }
             // After a silence, asking how far the board got is cheaper than sending it all again.
-            let (reply, expected) = match self.receive(since)? {
+            let (reply, expected) = match self.receive(&mut effort)? {
                 None => (self.exchange(Command::Poll, &[], ReplyKind::Output)?, next),
                 Some(reply) => match in_flight.iter().position(|request| request.0 == reply.tag) {
                     Some(index) => (
@@ -184,10 +212,9 @@ impl<L: Line> Transport<L> {
             }
             (taken, self.sequence) = (taken + gained, reply.sequence);
             if gained > 0 {
-                since = self.line.now();
-            } else if self.line.now() > since + PATIENCE + self.time_of(window * 2 * PAYLOAD_BYTES)
-            {
-                return Err(LinkError::Garbled);
+                effort = Effort::default();
+            } else {
+                self.count_failure(&mut effort)?;
             }
             if taken < expected {
                 next = taken;

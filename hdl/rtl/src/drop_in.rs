@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// What the file's header says of each port that the module has.
-const PORTS: [(&str, &str); 25] = [
+pub(crate) const PORTS: [(&str, &str); 25] = [
     ("clock", "everything happens on its rising edge"),
     ("reset", "high for a clock or more; then the tape is cleared, a cell a clock"),
     ("code_write", "during reset only: stores code_word at code_address"),

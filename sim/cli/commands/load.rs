@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use bfsim_asm::retarget;
 use bfsim_link::{Link, Port, find_port};
-use bfsim_model::Stop;
+use bfsim_model::{Status, Stop};
 use bfsim_spec::Machine;
 
 use crate::{
@@ -94,6 +94,8 @@ pub(crate) fn load_and_run(
         .context("the program does not fit this board, which would have to be built larger")?;
     let report_file = report.destination(inputs)?;
     let mut console = Console::open(console_args)?;
+    let interrupts = console.interrupts.clone();
+    link.hurry_when(move || interrupts.signal().is_some());
     let words = program.words().len();
     let is_loaded = link.load(&program, |verified| {
         console.progress.show_text(|_| {
@@ -102,29 +104,31 @@ pub(crate) fn load_and_run(
         !console.must_stop()
     });
     console.progress.restart();
-    if !is_loaded? {
-        return Ok(console.interrupts.signal().map_or(Exit::Failure, Exit::Signal));
-    }
-    let result = link.run(console_args.max_cycles, &mut console);
+    let result = match is_loaded? {
+        true => link
+            .run(console_args.max_cycles, &mut console)
+            .map(|(stop, end)| (stop, end.status, end.glance.has_wrapped())),
+        false => Ok((Stop::Paused, Status::at_reset(&program), false)),
+    };
     let streams = console.close();
     if result.is_err() {
         console.progress.end_line();
     }
-    let (stop, registers) = result?;
-    if registers.glance.has_wrapped() {
+    let (stop, status, has_wrapped) = result?;
+    if has_wrapped {
         console.progress.end_line();
         say(format_args!(
             "warning: the head went round the end of the board's tape of {}; a longer tape may give another result",
             counted(identity.machine.tape_cells, "cell")
         ));
     }
-    if stop == Stop::Fault && registers.status.code_head >= words {
+    if stop == Stop::Fault && status.code_head >= words {
         bail!("the board faulted outside the program; load it again");
     }
     let ending = Ending {
         loaded,
         stop,
-        status: registers.status,
+        status,
         has_all_counts: identity.features.counters,
         max_cycles: console_args.max_cycles,
     };

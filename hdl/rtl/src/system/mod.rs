@@ -21,6 +21,10 @@ pub use virtual_board::{SerialBoard, VirtualBoard};
 use self::{monitored::Monitored, standalone::Standalone};
 use crate::{Design, DesignError, ModuleName, kit::Block, verilog};
 
+/// The ports of both systems, beside `clock` and `reset`.
+pub(crate) const PORTS: [&str; 7] =
+    ["rx", "tx", "led_running", "led_halted", "led_faulted", "led_waiting", "active"];
+
 /// A system on a chip: either a monitor that takes programs, or one program that runs by itself.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct System {

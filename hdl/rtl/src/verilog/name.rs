@@ -32,6 +32,11 @@ pub(super) fn is_keyword(name: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword == name)
 }
 
+/// Verilator refuses a top module that has a port of its own name.
+fn is_port(name: &str) -> bool {
+    crate::drop_in::PORTS.iter().any(|port| port.0 == name) || crate::system::PORTS.contains(&name)
+}
+
 /// The name of a top module. The modules inside it start with it too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct ModuleName(String);
@@ -40,7 +45,7 @@ pub struct ModuleName(String);
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error(
     "`{0}` cannot name a Verilog module; use up to 64 letters, digits and underscores, \
-     starting with a letter, and no keyword"
+     starting with a letter, and no keyword or port's name"
 )]
 pub struct NameError(String);
 
@@ -50,7 +55,7 @@ impl FromStr for ModuleName {
     fn from_str(name: &str) -> Result<Self, NameError> {
         let is_identifier = name.starts_with(|c: char| c.is_ascii_alphabetic())
             && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if is_identifier && name.len() <= 64 && !is_keyword(name) {
+        if is_identifier && name.len() <= 64 && !is_keyword(name) && !is_port(name) {
             Ok(Self(name.to_owned()))
         } else {
             Err(NameError(printable(name)))
