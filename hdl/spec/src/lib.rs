@@ -16,6 +16,8 @@ mod program;
 pub mod protocol;
 mod quantity;
 pub mod text;
+#[doc(hidden)]
+pub mod toml_file;
 mod word;
 
 pub use machine::{Machine, Timing};

@@ -2,16 +2,13 @@
 
 use std::fmt::Write;
 
-use toml::{
-    Spanned,
-    de::{DeTable, DeValue},
-};
+use toml::de::DeValue;
 
 use crate::{
     Core, Machine, Symbol, TextError, ValueError,
     machine::{check_positive, check_tape_cells, check_word_cycles},
-    parse_count,
-    text::{self, Location},
+    parse_count, text,
+    toml_file::{self, Entry, Reader, Value},
 };
 
 const VERSION: u64 = 1;
@@ -37,16 +34,10 @@ const SCANNED_WORD: &str = "scanned-word";
 impl Machine {
     /// Reads a machine file, as [`text::decode`] gives it. Every key is optional.
     pub fn from_toml(text: &str) -> Result<Self, TextError> {
-        let table = DeTable::parse(text).map_err(|error| TextError {
-            message: format!(
-                "{}; a machine file is TOML: `key = value`, with text and units in quotes",
-                text::printable(error.message())
-            ),
-            location: error.span().map(|span| Location::new(text, span.start)),
-        })?;
-        let reader = Reader { text };
-        reader.check_version(table.get_ref())?;
-        let entries = reader.entries(table.get_ref(), &KEYS)?;
+        let table = toml_file::parse(text, "machine")?;
+        let reader = Reader::new(text, &KEYS);
+        reader.check_version(&table, VERSION)?;
+        let entries = reader.entries(&table, &KEYS)?;
         let core = match entries.iter().find(|entry| entry.key == "core") {
             Some(entry) => reader.value(entry.value, str::parse)?,
             None => Core::Scan,
@@ -105,76 +96,7 @@ fn push_symbols(file: &mut String, value: impl Fn(Symbol) -> u16) {
     }
 }
 
-type Value<'a> = &'a Spanned<DeValue<'a>>;
-
-/// A known key, as it is properly spelt, and its value.
-struct Entry<'a> {
-    key: &'static str,
-    value: Value<'a>,
-}
-
-/// Reads the values of one file, and points into it when one is wrong.
-struct Reader<'a> {
-    text: &'a str,
-}
-
 impl<'a> Reader<'a> {
-    fn error_at<T>(&self, place: &Spanned<T>, message: impl ToString) -> TextError {
-        let location = Some(Location::new(self.text, place.span().start));
-        TextError { message: message.to_string(), location }
-    }
-
-    /// Comes first, so that a newer file is not blamed for its newer keys.
-    fn check_version(&self, table: &'a DeTable<'a>) -> Result<(), TextError> {
-        let Some((_, value)) =
-            table.iter().find(|(key, _)| text::canonical(key.get_ref()) == "version")
-        else {
-            return Ok(());
-        };
-        match self.value(value, |text| check_positive("version", parse_count(text)?))? {
-            VERSION => Ok(()),
-            version => Err(self.error_at(
-                value,
-                format!(
-                    "this file is in the newer format {version}, and this bfsim reads format \
-                     {VERSION}; update bfsim"
-                ),
-            )),
-        }
-    }
-
-    fn entries(
-        &self,
-        table: &'a DeTable<'a>,
-        keys: &[&'static str],
-    ) -> Result<Vec<Entry<'a>>, TextError> {
-        let mut in_file_order: Vec<_> = table.iter().collect();
-        in_file_order.sort_by_key(|(key, _)| key.span().start);
-        let mut entries: Vec<Entry<'a>> = Vec::new();
-        for (typed, value) in in_file_order {
-            let name = match typed.get_ref().as_bytes() {
-                &[byte] => Symbol::from_byte(byte).map_or(typed.get_ref().as_ref(), |s| s.name()),
-                _ => typed.get_ref(),
-            };
-            let key =
-                text::choose("key", name, keys).map(|index| keys[index]).map_err(|error| {
-                    if KEYS.contains(&text::canonical(name).as_str()) {
-                        self.error_at(
-                            typed,
-                            format!("`{name}` belongs above the first [table]; move it up"),
-                        )
-                    } else {
-                        self.error_at(typed, error)
-                    }
-                })?;
-            if entries.iter().any(|entry| entry.key == key) {
-                return Err(self.error_at(typed, format!("`{key}` is given twice; keep one")));
-            }
-            entries.push(Entry { key, value });
-        }
-        Ok(entries)
-    }
-
     /// The entries of a table whose keys are the eight symbols and `extra_keys`.
     fn symbol_entries(
         &self,
@@ -197,31 +119,14 @@ impl<'a> Reader<'a> {
             .collect())
     }
 
-    /// Numbers go through the same parsers as text, so `1e6` and `"1e6"` mean the same.
-    fn value<T>(
-        &self,
-        value: Value<'a>,
-        parse: impl Fn(&str) -> Result<T, ValueError>,
-    ) -> Result<T, TextError> {
-        let typed: &str = match value.get_ref() {
-            DeValue::String(text) => text,
-            DeValue::Integer(_) | DeValue::Float(_) => &self.text[value.span()],
-            other => {
-                let found = other.type_str();
-                return Err(self.error_at(
-                    value,
-                    format!("expected a number or quoted text here, not this {found}"),
-                ));
-            }
-        };
-        parse(typed).map_err(|error| self.error_at(value, error))
-    }
-
     fn apply(&self, entry: &Entry<'a>, machine: &mut Machine) -> Result<(), TextError> {
         let &Entry { key, value } = entry;
         let positive = |text: &str| check_positive(key, parse_count(text)?);
         match key {
-            "name" => machine.name = self.value(value, |name| Ok(text::printable(name)))?,
+            "name" => {
+                machine.name =
+                    self.value(value, |name| Ok::<_, ValueError>(text::printable(name)))?
+            }
             "cell-bits" => machine.cell_bits = self.value(value, str::parse)?,
             "tape-cells" => {
                 machine.tape_cells =

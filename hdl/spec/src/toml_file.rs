@@ -1,0 +1,133 @@
+//! What machine files and board files share: forgiving keys, a version, and errors with a place.
+//!
+//! This is for bfsim's own crates, and may change with any release.
+
+use toml::{
+    Spanned,
+    de::{DeTable, DeValue},
+};
+
+use crate::{
+    Symbol, TextError,
+    machine::check_positive,
+    parse_count,
+    text::{self, Location},
+};
+
+/// Reads the syntax of a file of this `kind`.
+pub fn parse<'a>(text: &'a str, kind: &str) -> Result<DeTable<'a>, TextError> {
+    DeTable::parse(text).map(Spanned::into_inner).map_err(|error| TextError {
+        message: format!(
+            "{}; a {kind} file is TOML: `key = value`, with text and units in quotes",
+            text::printable(error.message())
+        ),
+        location: error.span().map(|span| Location::new(text, span.start)),
+    })
+}
+
+/// Whether the file `text` gives `key`, above its first table.
+pub fn gives(text: &str, key: &str) -> bool {
+    DeTable::parse(text).is_ok_and(|table| {
+        table.get_ref().iter().any(|(typed, _)| text::canonical(typed.get_ref()) == key)
+    })
+}
+
+/// A value, and where it stands.
+pub type Value<'a> = &'a Spanned<DeValue<'a>>;
+
+/// A known key, as it is properly spelt, and its value.
+pub struct Entry<'a> {
+    pub key: &'static str,
+    pub value: Value<'a>,
+}
+
+/// Reads the values of one file, and points into it when one is wrong.
+pub struct Reader<'a> {
+    text: &'a str,
+    top_keys: &'a [&'static str],
+}
+
+impl<'a> Reader<'a> {
+    /// For `text`, which may have `top_keys` above its first table.
+    pub fn new(text: &'a str, top_keys: &'a [&'static str]) -> Self {
+        Self { text, top_keys }
+    }
+
+    /// `message`, pointing at `place`.
+    pub fn error_at<T>(&self, place: &Spanned<T>, message: impl ToString) -> TextError {
+        let location = Some(Location::new(self.text, place.span().start));
+        TextError { message: message.to_string(), location }
+    }
+
+    /// Comes first, so that a newer file is not blamed for its newer keys.
+    pub fn check_version(&self, table: &'a DeTable<'a>, known: u64) -> Result<(), TextError> {
+        let Some((_, value)) =
+            table.iter().find(|(key, _)| text::canonical(key.get_ref()) == "version")
+        else {
+            return Ok(());
+        };
+        match self.value(value, |text| check_positive("version", parse_count(text)?))? {
+            version if version == known => Ok(()),
+            version => Err(self.error_at(
+                value,
+                format!(
+                    "this file is in the newer format {version}, and this bfsim reads format \
+                     {known}; update bfsim"
+                ),
+            )),
+        }
+    }
+
+    /// The entries of `table` in the file's order. Each must be one of `keys`, once.
+    pub fn entries(
+        &self,
+        table: &'a DeTable<'a>,
+        keys: &[&'static str],
+    ) -> Result<Vec<Entry<'a>>, TextError> {
+        let mut in_file_order: Vec<_> = table.iter().collect();
+        in_file_order.sort_by_key(|(key, _)| key.span().start);
+        let mut entries: Vec<Entry<'a>> = Vec::new();
+        for (typed, value) in in_file_order {
+            let name = match typed.get_ref().as_bytes() {
+                &[byte] => Symbol::from_byte(byte).map_or(typed.get_ref().as_ref(), |s| s.name()),
+                _ => typed.get_ref(),
+            };
+            let key =
+                text::choose("key", name, keys).map(|index| keys[index]).map_err(|error| {
+                    if self.top_keys.contains(&text::canonical(name).as_str()) {
+                        self.error_at(
+                            typed,
+                            format!("`{name}` belongs above the first [table]; move it up"),
+                        )
+                    } else {
+                        self.error_at(typed, error)
+                    }
+                })?;
+            if entries.iter().any(|entry| entry.key == key) {
+                return Err(self.error_at(typed, format!("`{key}` is given twice; keep one")));
+            }
+            entries.push(Entry { key, value });
+        }
+        Ok(entries)
+    }
+
+    /// Numbers go through the same parsers as text, so `1e6` and `"1e6"` mean the same.
+    pub fn value<T, E: ToString>(
+        &self,
+        value: Value<'a>,
+        parse: impl Fn(&str) -> Result<T, E>,
+    ) -> Result<T, TextError> {
+        let typed: &str = match value.get_ref() {
+            DeValue::String(text) => text,
+            DeValue::Integer(_) | DeValue::Float(_) => &self.text[value.span()],
+            other => {
+                let found = other.type_str();
+                return Err(self.error_at(
+                    value,
+                    format!("expected a number or quoted text here, not this {found}"),
+                ));
+            }
+        };
+        parse(typed).map_err(|error| self.error_at(value, error))
+    }
+}
