@@ -1,9 +1,15 @@
 //! The flags that choose and change a machine.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::OnceCell,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Result, anyhow, bail};
-use bfsim_spec::{CellBits, Clock, CodeEnd, Core, Edge, Eof, Machine, parse_count, text};
+use bfsim_flow::{Board, Wishes};
+use bfsim_spec::{
+    CellBits, Clock, CodeEnd, Core, Edge, Eof, Machine, parse_count, text, toml_file,
+};
 
 use crate::files;
 
@@ -15,6 +21,12 @@ pub(crate) struct MachineArgs {
     /// scan, stack, rle or a TOML file; the flags below override it [default: scan, or an image's own]
     #[arg(long, short, value_name = "NAME|FILE")]
     machine: Option<PathBuf>,
+    /// One of `bfsim boards` or a TOML file; its memory sizes and clock become the defaults
+    #[arg(long, short, value_name = "NAME|FILE")]
+    board: Option<PathBuf>,
+    /// The file may be a pipe, which can be read only once.
+    #[arg(skip)]
+    read_board: OnceCell<Box<Board>>,
     /// Width of a cell [default: 8]
     #[arg(long, value_name = "8|16|32")]
     cell_bits: Option<CellBits>,
@@ -42,16 +54,39 @@ pub(crate) struct MachineArgs {
 }
 
 impl MachineArgs {
-    /// The machine file, if one is named.
-    pub(crate) fn file(&self) -> Option<&Path> {
-        self.machine.as_deref().filter(|name| name.to_string_lossy().parse::<Core>().is_err())
+    /// The machine file and the board file, where they are named.
+    pub(crate) fn files(&self) -> impl Iterator<Item = &Path> {
+        let machine =
+            self.machine.as_deref().filter(|name| name.to_string_lossy().parse::<Core>().is_err());
+        let board =
+            self.board.as_deref().filter(|name| Board::named(&name.to_string_lossy()).is_err());
+        machine.into_iter().chain(board)
+    }
+
+    /// The board that `--board` names.
+    pub(crate) fn board(&self) -> Result<Option<&Board>> {
+        let Some(name) = &self.board else { return Ok(None) };
+        if let Some(board) = self.read_board.get() {
+            return Ok(Some(board));
+        }
+        let board = named_board(name)?;
+        Ok(Some(self.read_board.get_or_init(|| Box::new(board))))
     }
 
     /// The machine that `--machine` names, or else `otherwise`, changed by the other flags.
     pub(crate) fn resolve(&self, otherwise: &Machine) -> Result<Machine> {
-        let mut machine = match &self.machine {
+        self.resolve_named(None, otherwise)
+    }
+
+    /// As `resolve`, with `name` in the place of `--machine`.
+    pub(crate) fn resolve_named(
+        &self,
+        name: Option<&Path>,
+        otherwise: &Machine,
+    ) -> Result<Machine> {
+        let (mut machine, from_file) = match name.or(self.machine.as_deref()) {
             Some(name) => named(name)?,
-            None => otherwise.clone(),
+            None => (otherwise.clone(), Wishes::default()),
         };
         machine.cell_bits = self.cell_bits.unwrap_or(machine.cell_bits);
         machine.tape_cells = self.tape_cells.unwrap_or(machine.tape_cells);
@@ -62,7 +97,13 @@ impl MachineArgs {
         machine.code_end = self.code_end.unwrap_or(machine.code_end);
         machine.clock = self.clock.unwrap_or(machine.clock);
         machine.validate()?;
-        Ok(machine)
+        let Some(board) = self.board()? else { return Ok(machine) };
+        let wishes = Wishes {
+            code_words: self.code_words.or(from_file.code_words),
+            tape_cells: self.tape_cells.or(from_file.tape_cells),
+            clock: self.clock.or(from_file.clock),
+        };
+        Ok(board.machine(&machine, wishes)?)
     }
 
     pub(crate) fn is_named(&self) -> bool {
@@ -70,23 +111,51 @@ impl MachineArgs {
     }
 }
 
-/// A preset, or the machine in a file.
-pub(crate) fn named(name: &Path) -> Result<Machine> {
-    let is_bare_word = name.extension().is_none() && name.components().count() <= 1;
+/// A preset, or the machine in a file with the sizes and the clock that the file spells out.
+fn named(name: &Path) -> Result<(Machine, Wishes)> {
     match name.to_string_lossy().parse::<Core>() {
-        Ok(core) => Ok(Machine::preset(core)),
-        Err(unknown) if is_bare_word && !name.is_file() => {
+        Ok(core) => Ok((Machine::preset(core), Wishes::default())),
+        Err(unknown) if is_mere_name(name) => {
             Err(anyhow!("{unknown}; --machine also takes a TOML file"))
         }
         Err(_) => {
-            let bytes = files::read_up_to(name, MAX_FILE_BYTES)?;
-            if bytes.len() as u64 > MAX_FILE_BYTES {
-                bail!(
-                    "{} is over the limit of 1 MiB for a machine file; check the path",
-                    files::shown(name)
-                );
-            }
-            Machine::from_toml(&text::decode(&bytes)).map_err(|error| files::mistake(name, &error))
+            let text = read_description(name, "machine")?;
+            let machine =
+                Machine::from_toml(&text).map_err(|error| files::mistake(name, &error))?;
+            let wishes = Wishes {
+                code_words: machine.code_words,
+                tape_cells: toml_file::gives(&text, "tape-cells").then_some(machine.tape_cells),
+                clock: toml_file::gives(&text, "clock").then_some(machine.clock),
+            };
+            Ok((machine, wishes))
         }
     }
+}
+
+/// A built-in board, or the one in a file.
+pub(crate) fn named_board(name: &Path) -> Result<Board> {
+    match Board::named(&name.to_string_lossy()) {
+        Ok(board) => Ok(board),
+        Err(unknown) if is_mere_name(name) => {
+            Err(anyhow!("{unknown}; --board also takes a TOML file"))
+        }
+        Err(_) => Board::from_toml(&read_description(name, "board")?)
+            .map_err(|error| files::mistake(name, &error)),
+    }
+}
+
+/// It is no file, and does not look like one.
+fn is_mere_name(name: &Path) -> bool {
+    name.extension().is_none() && name.components().count() <= 1 && !name.is_file()
+}
+
+fn read_description(path: &Path, kind: &str) -> Result<String> {
+    let bytes = files::read_up_to(path, MAX_FILE_BYTES)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
+        bail!(
+            "{} is over the limit of 1 MiB for a {kind} file; check the path",
+            files::shown(path)
+        );
+    }
+    Ok(text::decode(&bytes))
 }

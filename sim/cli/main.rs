@@ -1,5 +1,6 @@
 //! The `bfsim` command.
 
+mod bitstream;
 mod commands;
 mod console;
 mod ending;
@@ -12,6 +13,7 @@ mod program;
 mod progress;
 mod report;
 mod serial;
+mod tool_progress;
 mod units;
 mod waveform;
 
@@ -23,7 +25,10 @@ use clap::{
 };
 
 use crate::{
-    commands::{asm, disasm, load, machines, run, verify, verilog, virtual_board},
+    commands::{
+        asm, boards, build, disasm, doctor, flash, load, machines, run, setup, verify, verilog,
+        virtual_board,
+    },
     exit::Exit,
 };
 
@@ -38,6 +43,7 @@ use crate::{
   bfsim --cycles prog.bf                   run it, then say what it cost
   bfsim --cycles --machine rle prog.bf     the same on another machine
   bfsim machines scan > mine.toml          start a description of your own
+  bfsim flash --board icebreaker prog.bf   run it on an FPGA
 
 Exit status: 0 success, 1 bad input or a failed check, 2 wrong usage, 3 cycle limit,
 4 machine fault, 130 interrupted."
@@ -61,12 +67,22 @@ enum Command {
     Verify(verify::Args),
     /// Write the machine as synthesizable Verilog
     Verilog(verilog::Args),
+    /// Build a bitstream for a board
+    Build(build::Args),
+    /// Build a bitstream, send it to the board and run a program there
+    Flash(flash::Args),
     /// Put a program on a running board, and be its terminal
     Load(load::Args),
     /// Simulate a board's circuits behind a pseudo-terminal, for `bfsim load`
     VirtualBoard(virtual_board::Args),
     /// List the preset machines, or print one as a file to start from
     Machines(machines::Args),
+    /// List the boards, or print one as a file to start from
+    Boards(boards::Args),
+    /// Install the open FPGA tools, without root
+    Setup(setup::Args),
+    /// Check the tools, ports and permissions that a board needs
+    Doctor(doctor::Args),
 }
 
 fn main() -> ExitCode {
@@ -77,9 +93,14 @@ fn main() -> ExitCode {
         Command::Disasm(args) => disasm::run(&args),
         Command::Verify(args) => verify::run(&args),
         Command::Verilog(args) => verilog::run(&args),
+        Command::Build(args) => build::run(&args),
+        Command::Flash(args) => flash::run(&args),
         Command::Load(args) => load::run(&args),
         Command::VirtualBoard(args) => virtual_board::run(&args),
         Command::Machines(args) => machines::run(&args),
+        Command::Boards(args) => boards::run(&args),
+        Command::Setup(args) => setup::run(&args),
+        Command::Doctor(args) => doctor::run(&args),
     };
     result.unwrap_or_else(|error| Exit::from_error(&error)).into()
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bfsim_asm::{Assembly, Source, image, retarget};
+use bfsim_flow::Board;
 use bfsim_spec::{Machine, Program, TextError};
 
 use crate::{
@@ -41,12 +42,16 @@ impl ProgramArgs {
 
     /// The files that loading reads.
     pub(crate) fn files(&self) -> Vec<&Path> {
-        [self.path()].into_iter().chain(self.machine.file()).collect()
+        [self.path()].into_iter().chain(self.machine.files()).collect()
     }
 
     /// The machine that the flags describe, where there is no program to say more.
     pub(crate) fn machine(&self) -> Result<Machine> {
         self.machine.resolve(&Machine::default())
+    }
+
+    pub(crate) fn board(&self) -> Result<Option<&Board>> {
+        self.machine.board()
     }
 
     pub(crate) fn load_if_given(&self) -> Result<Option<Loaded<'_>>> {

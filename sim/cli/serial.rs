@@ -1,6 +1,7 @@
 //! The flags of the serial line and of the monitor behind it.
 
 use anyhow::{Context, Result};
+use bfsim_flow::Board;
 use bfsim_spec::{parse_count, protocol::Features};
 
 #[derive(clap::Args)]
@@ -33,7 +34,12 @@ pub(crate) struct MonitorArgs {
 }
 
 impl MonitorArgs {
-    pub(crate) fn features(&self) -> Features {
-        Features { counters: !self.cycles_only, debug: !self.no_debug }
+    /// What the flags leave of the monitor, or of as much of it as `board` has room for.
+    pub(crate) fn features(&self, board: Option<&Board>) -> Features {
+        let most = board.map_or(Features { counters: true, debug: true }, Board::features);
+        Features {
+            counters: most.counters && !self.cycles_only,
+            debug: most.debug && !self.no_debug,
+        }
     }
 }

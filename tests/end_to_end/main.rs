@@ -2,6 +2,9 @@
 
 mod assembler;
 mod bad_input;
+#[cfg(target_os = "linux")]
+mod boards;
+mod boards_built;
 #[path = "../support/corpus.rs"]
 mod corpus;
 mod formal;

@@ -5,11 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bfsim_spec::{Core, Machine};
 
-use crate::{
-    exit::Exit,
-    files,
-    machine::{self, MachineArgs},
-};
+use crate::{exit::Exit, files, machine::MachineArgs};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,10 +20,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<Exit> {
-    let named = args.name.as_deref().map(machine::named).transpose()?;
-    let machine = args.options.resolve(named.as_ref().unwrap_or(&Machine::default()))?;
+    let machine = args.options.resolve_named(args.name.as_deref(), &Machine::default())?;
     files::print(|out| {
-        if named.is_some() || args.options.is_named() || machine != Machine::default() {
+        if args.name.is_some() || args.options.is_named() || machine != Machine::default() {
             return out.write_all(machine.to_toml().as_bytes());
         }
         Core::ALL.iter().try_for_each(|core| writeln!(out, "{core:<7}{}", core.summary()))?;

@@ -1,10 +1,15 @@
 //! One module for each command: its arguments, and what it does.
 
 pub(crate) mod asm;
+pub(crate) mod boards;
+pub(crate) mod build;
 pub(crate) mod disasm;
+pub(crate) mod doctor;
+pub(crate) mod flash;
 pub(crate) mod load;
 pub(crate) mod machines;
 pub(crate) mod run;
+pub(crate) mod setup;
 pub(crate) mod verify;
 pub(crate) mod verilog;
 pub(crate) mod virtual_board;

@@ -9,6 +9,7 @@ use bfsim_rtl::{Design, Expectation, ModuleName, System};
 use bfsim_spec::Program;
 
 use crate::{
+    bitstream,
     console::{Console, ConsoleArgs},
     exit::{Exit, say},
     files::{self, Destination},
@@ -28,17 +29,18 @@ const TESTBENCH_BYTES: usize = 1 << 18;
     mut_arg("max_cycles", |arg| arg.help("End the testbench after N cycles [default: 5e8]")),
     after_help = "Examples:
   bfsim verilog -o out --code-words 4K --tape-cells 2K
-  bfsim verilog -o out --name hello --testbench hello.b"
+  bfsim verilog -o out --name hello --testbench hello.b
+  bfsim verilog -o out --board icebreaker      with a top level, pins and build.sh"
 )]
 pub(crate) struct Args {
     /// The folder to write NAME.v in; it is made if need be
     #[arg(long, short, value_name = "DIR")]
     output: PathBuf,
     /// The name of the module and its file
-    #[arg(long, default_value_t)]
+    #[arg(long, default_value_t, conflicts_with = "board")]
     name: ModuleName,
     /// Also write NAME_tb.v, which checks the program's output and cycles
-    #[arg(long, requires = "program")]
+    #[arg(long, requires = "program", conflicts_with = "board")]
     testbench: bool,
     /// Write a whole system with a UART: with a monitor for `bfsim load`, or else with PROGRAM in
     /// ROM, speaking plain bytes
@@ -56,6 +58,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<Exit> {
     let loaded = args.program.load_if_given()?;
+    if args.program.board()?.is_some() {
+        let rom = loaded.as_ref().map(|loaded| loaded.program());
+        let project = bitstream::project(&args.program, rom, None, &args.baud, &args.monitor)?;
+        let outputs = project.files().iter().map(|file| (file.name.to_owned(), file.text.clone()));
+        return write(args, &outputs.collect::<Vec<_>>());
+    }
     let design = match &loaded {
         Some(loaded) => Design::with_rom(loaded.program())?,
         None => Design::new(&args.program.machine()?)?,
@@ -66,7 +74,7 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
         Some(loaded) => {
             System::standalone(loaded.program())?.at_baud(args.baud.baud)?.verilog(name)
         }
-        None => System::monitored(design.machine(), args.monitor.features())?
+        None => System::monitored(design.machine(), args.monitor.features(None))?
             .at_baud(args.baud.baud)?
             .verilog(name),
     };
@@ -77,13 +85,18 @@ pub(crate) fn run(args: &Args) -> Result<Exit> {
             Err(interrupted) => return Ok(interrupted),
         }
     }
+    write(args, &outputs)
+}
+
+/// Writes each name and text in the output folder, and lists them.
+fn write(args: &Args, outputs: &[(String, String)]) -> Result<Exit> {
     files::make_folder(&args.output)?;
     let mut inputs = args.program.files();
     inputs.extend(args.console.input.as_deref());
     let paths: Vec<PathBuf> = outputs.iter().map(|(file, _)| args.output.join(file)).collect();
     let destinations: Vec<Destination> =
         paths.iter().map(|path| Destination::new(path, &inputs)).collect::<Result<_>>()?;
-    for (destination, (_, text)) in destinations.iter().zip(&outputs) {
+    for (destination, (_, text)) in destinations.iter().zip(outputs) {
         destination.write(|out| out.write_all(text.as_bytes()))?;
     }
     files::print(|out| paths.iter().try_for_each(|path| writeln!(out, "{}", files::shown(path))))?;

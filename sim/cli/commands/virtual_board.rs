@@ -27,7 +27,10 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args) -> Result<Exit> {
     let system = match args.program.load_if_given()? {
         Some(loaded) => System::standalone(loaded.program())?,
-        None => System::monitored(&args.program.machine()?, args.monitor.features())?,
+        None => System::monitored(
+            &args.program.machine()?,
+            args.monitor.features(args.program.board()?),
+        )?,
     };
     server::serve(VirtualBoard::new(&system), &args.link)?;
     Ok(Exit::Success)

@@ -1,0 +1,187 @@
+//! Finds the outside tools, and the folders in which bfsim keeps its own.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::Command,
+    str::FromStr,
+};
+
+use bfsim_spec::{ValueError, text};
+
+use crate::{Family, FlowError, Watcher, process, shown};
+
+pub(crate) const YOWASP_PREFIX: &str = "yowasp-";
+
+/// The tools of a family, in the order of their use.
+pub(crate) fn needed(family: Family) -> &'static [&'static str] {
+    match family {
+        Family::Ice40 => &["yosys", "nextpnr-ice40", "icepack"],
+        Family::Ecp5 => &["yosys", "nextpnr-ecp5", "ecppack"],
+        Family::Gowin => &["yosys", "nextpnr-himbaechel-gowin", "gowin_pack"],
+        Family::Artix7 => &["vivado"],
+    }
+}
+
+pub(crate) fn has_yowasp_build(tool: &str) -> bool {
+    !["gowin_pack", "vivado"].contains(&tool)
+}
+
+/// Where bfsim keeps things between runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Folders {
+    /// For the tools that [`install`](crate::install) fetches.
+    pub data: PathBuf,
+    /// For finished builds. It may be deleted at any time.
+    pub cache: PathBuf,
+}
+
+impl Folders {
+    /// `BFSIM_DATA_DIR` and `BFSIM_CACHE_DIR`, or else `bfsim` in the user's usual folders.
+    pub fn of_user() -> Result<Self, FlowError> {
+        let folder = |variable: &str, usual: Option<PathBuf>| {
+            let chosen = env::var_os(variable).filter(|path| !path.is_empty()).map(PathBuf::from);
+            let path = chosen.or(usual.map(|path| path.join("bfsim"))).ok_or_else(|| {
+                FlowError::File(format!("there is no home folder; set {variable} to a folder"))
+            })?;
+            std::path::absolute(&path).map_err(|error| FlowError::file(&path, &error))
+        };
+        Ok(Self {
+            data: folder("BFSIM_DATA_DIR", dirs::data_local_dir())?,
+            cache: folder("BFSIM_CACHE_DIR", dirs::cache_dir())?,
+        })
+    }
+
+    pub(crate) fn environment(&self) -> PathBuf {
+        self.data.join("yowasp")
+    }
+
+    pub(crate) fn programs(&self) -> PathBuf {
+        self.environment().join(if cfg!(windows) { "Scripts" } else { "bin" })
+    }
+}
+
+/// Which build of the open tools to use.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Source {
+    /// The native ones if all are there, else YoWASP's.
+    #[default]
+    Auto,
+    /// Those on the path.
+    Native,
+    /// Those from [`install`](crate::install), or else on the path.
+    Yowasp,
+}
+
+impl FromStr for Source {
+    type Err = ValueError;
+
+    fn from_str(name: &str) -> Result<Self, ValueError> {
+        let index = text::choose("kind of tools", name, &["auto", "native", "yowasp"])?;
+        Ok([Self::Auto, Self::Native, Self::Yowasp][index])
+    }
+}
+
+/// A program that is installed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tool {
+    pub(crate) name: String,
+    path: PathBuf,
+}
+
+impl Tool {
+    /// Looks in `first`, then on the path.
+    pub(crate) fn find(name: &str, first: Option<&Path>) -> Option<Self> {
+        let own = first.and_then(|folder| which::which(folder.join(name)).ok());
+        let path = own.or_else(|| which::which(name).ok())?;
+        // Tools run in the build's folder, where a relative path would mean something else.
+        Some(Self { name: name.to_owned(), path: std::path::absolute(path).ok()? })
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Where it is.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn command(&self) -> Command {
+        Command::new(&self.path)
+    }
+
+    /// Runs it to ask for its version; `None` for the packers, which cannot say.
+    pub fn version(&self, watcher: &mut dyn Watcher) -> Result<Option<String>, FlowError> {
+        let flag = match self.name.trim_start_matches(YOWASP_PREFIX) {
+            "icepack" | "ecppack" | "gowin_pack" => return Ok(None),
+            "vivado" => "-version",
+            _ => "-V",
+        };
+        let mut doing = format!("starting {}", self.name);
+        if self.name.starts_with(YOWASP_PREFIX) {
+            doing += " (its first start takes minutes)";
+        }
+        let (status, said) = process::capture(self.command().arg(flag), &doing, watcher)?;
+        let line = said.lines().find(|line| {
+            !line.starts_with("Preparing to run") && line.contains(|c: char| c.is_ascii_digit())
+        });
+        match line.filter(|_| status.success()) {
+            Some(line) => Ok(Some(text::printable(line.trim()))),
+            None => Err(FlowError::Tool(format!(
+                "{} does not tell its version ({status}); install it again{}",
+                shown(&self.path),
+                crate::log::complaint(&said)
+            ))),
+        }
+    }
+
+    /// Changes when the program is replaced, even if it cannot tell its version.
+    pub(crate) fn stamp(&self) -> String {
+        let file = fs::metadata(&self.path).map(|file| (file.len(), file.modified().ok()));
+        format!("{:?} {:?}", self.path, file.ok())
+    }
+}
+
+/// The tools that build for one family.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Toolchain(Vec<Tool>);
+
+impl Toolchain {
+    /// Finds a whole set from one source: an old Yosys and a new nextpnr may not agree.
+    pub fn find(family: Family, source: Source, folders: &Folders) -> Result<Self, FlowError> {
+        let set = |prefix: &str, first: Option<&Path>| {
+            let tools = needed(family).iter().map(|&tool| {
+                let name = format!("{}{tool}", if has_yowasp_build(tool) { prefix } else { "" });
+                Tool::find(&name, first).ok_or(name)
+            });
+            tools.collect::<Result<Vec<Tool>, String>>().map(Self)
+        };
+        let native = || set("", None);
+        let yowasp = || set(YOWASP_PREFIX, Some(&folders.programs()));
+        let found = match source {
+            Source::Auto => native().or_else(|missing| yowasp().map_err(|_| missing)),
+            Source::Native => native(),
+            Source::Yowasp => yowasp(),
+        };
+        found.map_err(|missing| {
+            let remedy = match (family, source) {
+                (Family::Artix7, _) => {
+                    "install AMD's Vivado and source its settings64.sh, or take the files of \
+                     `bfsim verilog --board` to a computer that has it"
+                }
+                (_, Source::Native) => "install it, or run `bfsim setup` and leave out --tools",
+                _ => "run `bfsim setup`, which installs the tools without root",
+            };
+            FlowError::MissingTool(format!(
+                "`{missing}` is not on the path, and {family} boards need it; {remedy}"
+            ))
+        })
+    }
+
+    /// Its tools, in the order of their use.
+    pub fn tools(&self) -> &[Tool] {
+        &self.0
+    }
+}

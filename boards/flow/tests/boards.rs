@@ -1,0 +1,187 @@
+//! Board files, the machines that boards get, and their clocks.
+
+use bfsim_flow::{Board, Family, FlowError, Project, Wishes};
+use bfsim_spec::{CellBits, Core, Machine, text};
+
+const SAMPLE: &str = include_str!("../../../tests/samples/board-v1.toml");
+
+fn project(board: &Board, wishes: Wishes) -> Result<Project, FlowError> {
+    Project::monitored(board, &board.machine(&Machine::default(), wishes)?, board.features(), 9600)
+}
+
+fn file(project: &Project, name: &str) -> String {
+    project.files().iter().find(|file| file.name == name).unwrap().text.clone()
+}
+
+fn at(clock: &str) -> Wishes {
+    Wishes { clock: Some(clock.parse().unwrap()), ..Wishes::default() }
+}
+
+#[test]
+fn every_board_takes_every_machine_and_cell_width() {
+    let files = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/boards")).unwrap();
+    assert_eq!(Board::all().len(), files.count());
+    for board in Board::all() {
+        assert_eq!(Board::named(&board.name().to_uppercase()).as_ref(), Ok(&board));
+        for (&core, &cell_bits) in
+            Core::ALL.iter().flat_map(|core| CellBits::ALL.iter().map(move |bits| (core, bits)))
+        {
+            let mut base = Machine::preset(core);
+            base.cell_bits = cell_bits;
+            let machine = board.machine(&base, Wishes::default()).unwrap();
+            assert!(machine.tape_cells >= 512 && machine.code_words >= Some(2048), "{machine:?}");
+            assert_eq!(board.machine(&machine, Wishes::default()).as_ref(), Ok(&machine));
+        }
+    }
+}
+
+#[test]
+fn the_sample_file_is_read_however_it_is_saved() {
+    let expected = project(&Board::from_toml(SAMPLE).unwrap(), Wishes::default()).unwrap();
+    assert_eq!(
+        (expected.machine().tape_cells, expected.machine().code_words),
+        (30_000, Some(4096))
+    );
+    assert!(file(&expected, "bfsim_top.pcf").contains("set_io -pullup yes rx 4\n"));
+    let shouted = SAMPLE.to_uppercase().replace("TRUE", "true").replace("FALSE", "false");
+    for saved in
+        [format!("\u{feff}{}", SAMPLE.replace('\n', "\r\n")), shouted.replace("LED-", "LED_")]
+    {
+        let board = Board::from_toml(&text::decode(saved.as_bytes())).unwrap();
+        assert_eq!(project(&board, Wishes::default()).unwrap().files(), expected.files());
+    }
+}
+
+#[test]
+fn a_mistake_is_pointed_at() {
+    for (right, wrong, message) in [
+        ("version = 1", "version = 2", "update bfsim"),
+        ("sprams = 4", "spram = 4", "did you mean `sprams`"),
+        ("sprams = 4", "series = 'GW1N-9C'", "means nothing for the iCE40"),
+        ("family = \"ice40\"", "family = 'ice4'", "did you mean `ice40`"),
+        ("device = \"up5k\"", "device = 'run'", "unknown device"),
+        ("tx = 2", "tx = 4", "pin 4 is `rx` already"),
+        ("tx = 2", "tx = { pin = 2, pull = 'down' }", "no pull-down"),
+        ("tx = 2", "tx = [2]", "not this array"),
+        ("debug = false", "debug = 'no'", "true or false"),
+        ("block-rams = 30", "block-rams = 0", "out of range"),
+        ("oscillator = \"12MHz\"", "oscillator = 12", "with the unit"),
+    ] {
+        let error = Board::from_toml(&SAMPLE.replace(right, wrong)).unwrap_err();
+        let line = SAMPLE.lines().position(|line| line == right).unwrap() + 1;
+        assert!(error.message.contains(message), "{wrong}: {error}");
+        assert_eq!(error.location.unwrap().line, line, "{wrong}");
+    }
+    let error = Board::from_toml(&SAMPLE.replace("tx = 2", "")).unwrap_err();
+    assert!(error.message.contains("`tx` is missing"), "{error}");
+    assert!(Board::from_toml("").unwrap_err().message.contains("is missing"));
+}
+
+#[test]
+fn no_quoted_text_of_a_board_file_reaches_a_tool_unchecked() {
+    for board in Board::all() {
+        let parts: Vec<&str> = board.source().split('"').collect();
+        for index in (1..parts.len()).step_by(2) {
+            for odd in ["a b", "a;b", "$a", "a`b", "[a]", "a}", "a\\nb", "-a", "../a"] {
+                let mut changed = parts.clone();
+                changed[index] = odd;
+                let Ok(accepted) = Board::from_toml(&changed.join("\"")) else { continue };
+                assert!(
+                    parts[index - 1].ends_with("title = ") || parts[index - 1].ends_with("hint = ")
+                );
+                assert_eq!(accepted.name(), board.name());
+            }
+        }
+    }
+    let prose = SAMPLE.replace("An iCEBreaker", "$(prose)").replace("the adapter", "$(prose)");
+    let project = project(&Board::from_toml(&prose).unwrap(), Wishes::default()).unwrap();
+    assert!(project.files().iter().all(|file| !file.text.contains("$(prose)")));
+}
+
+#[test]
+fn an_open_size_gives_way_and_a_wish_does_not() {
+    let board = Board::named("hx8k-breakout").unwrap();
+    let wishes = Wishes { tape_cells: Some(12_000), ..Wishes::default() };
+    let machine = board.machine(&Machine::default(), wishes).unwrap();
+    assert_eq!((machine.tape_cells, machine.code_words), (12_000, Some(8192)));
+    for code_words in [16_384, u64::MAX] {
+        let result =
+            board.machine(&Machine::default(), Wishes { code_words: Some(code_words), ..wishes });
+        assert!(matches!(result, Err(FlowError::TooLarge(_))), "{result:?}");
+    }
+}
+
+/// The number in `.NAME(...)`.
+fn parameter(verilog: &str, name: &str) -> f64 {
+    let value = verilog.split_once(&format!(".{name}(")).unwrap().1.split_once(')').unwrap().0;
+    value.rsplit("'d").next().unwrap().parse().unwrap()
+}
+
+#[test]
+fn the_dividers_in_the_verilog_make_the_machines_clock() {
+    for (name, oscillator) in [
+        ("icestick", 12.0),
+        ("ulx3s-12f", 25.0),
+        ("tangnano9k", 27.0),
+        ("tangnano20k", 27.0),
+        ("basys3", 100.0),
+    ] {
+        let board = Board::named(name).unwrap();
+        for wish in [18.0, 36.0, 48.0, 60.0] {
+            let project = project(&board, at(&format!("{wish}MHz"))).unwrap();
+            let top = file(&project, "bfsim_top.v");
+            let of = |name: &str| parameter(&top, name);
+            let (vco, divider, range) = match board.family() {
+                Family::Ice40 => (
+                    oscillator * (of("DIVF") + 1.0) / (of("DIVR") + 1.0),
+                    of("DIVQ").exp2(),
+                    533.0..=1066.0,
+                ),
+                Family::Ecp5 => (
+                    oscillator / of("CLKI_DIV") * of("CLKFB_DIV") * of("CLKOP_DIV"),
+                    of("CLKOS_DIV"),
+                    400.0..=800.0,
+                ),
+                Family::Gowin => (
+                    oscillator * (of("FBDIV_SEL") + 1.0) / (of("IDIV_SEL") + 1.0) * of("ODIV_SEL"),
+                    of("ODIV_SEL"),
+                    if name == "tangnano9k" { 400.0..=900.0 } else { 500.0..=1250.0 },
+                ),
+                _ => (
+                    oscillator * of("CLKFBOUT_MULT") / of("DIVCLK_DIVIDE"),
+                    of("CLKOUT0_DIVIDE"),
+                    800.0..=1600.0,
+                ),
+            };
+            let clock_mhz = project.machine().clock.hz() / 1e6;
+            assert!(range.contains(&vco) && (vco / divider - clock_mhz).abs() < 1e-5, "{top}");
+            assert!((clock_mhz / wish - 1.0).abs() <= 0.02, "{name}: {clock_mhz} for {wish}");
+        }
+    }
+    let error = project(&Board::named("icestick").unwrap(), at("14MHz")).unwrap_err();
+    assert!(error.to_string().contains("12 MHz or 16.125 MHz"), "{error}");
+}
+
+#[test]
+#[ignore = "needs icepll"]
+fn the_ice40_settings_are_those_of_icepll() {
+    for oscillator in ["12", "25", "48", "100"] {
+        let board =
+            Board::from_toml(&SAMPLE.replace("\"12MHz\"", &format!("'{oscillator}MHz'"))).unwrap();
+        for wish in ["18", "30", "36", "60"] {
+            let top = file(&project(&board, at(&format!("{wish}MHz"))).unwrap(), "bfsim_top.v");
+            let output =
+                std::process::Command::new("icepll").args(["-i", oscillator, "-o", wish]).output();
+            let said = String::from_utf8(output.unwrap().stdout).unwrap();
+            for name in ["DIVR", "DIVF", "DIVQ", "FILTER_RANGE"] {
+                let theirs =
+                    said.split_once(&format!("\n{name}:")).unwrap().1.split_whitespace().next();
+                assert_eq!(
+                    parameter(&top, name),
+                    theirs.unwrap().parse::<f64>().unwrap(),
+                    "{said}{top}"
+                );
+            }
+        }
+    }
+}

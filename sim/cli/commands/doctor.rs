@@ -1,0 +1,214 @@
+//! `bfsim doctor`. It opens no port, so it disturbs no board.
+
+use std::{
+    collections::HashMap,
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::Result;
+use bfsim_flow::{Family, FlowError, Folders, Loader, Source, Tool, Toolchain, Watcher};
+
+use crate::{
+    exit::Exit,
+    files::{self, shown},
+    machine::named_board,
+    tool_progress::watch,
+};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It exits with 1 if it finds a fault. Without --board, tools that only some boards need and a
+board that is not plugged in are mere notes.
+
+Examples:
+  bfsim doctor
+  bfsim doctor --board tangnano9k"
+)]
+pub(crate) struct Args {
+    /// Check everything that flashing this board needs
+    #[arg(long, short, value_name = "NAME|FILE")]
+    board: Option<PathBuf>,
+    /// The board's serial port [default: the one likely USB port]
+    #[arg(long, short, value_name = "PATH", env = "BFSIM_PORT")]
+    port: Option<PathBuf>,
+    /// Which Yosys and nextpnr: auto, native or yowasp
+    #[arg(long, value_name = "KIND", default_value = "auto", env = "BFSIM_TOOLS")]
+    tools: Source,
+}
+
+/// What was found: how it is, or else what is wrong and its fix.
+struct Finding {
+    subject: String,
+    result: Result<String, String>,
+    /// If it is wrong, that is a fault.
+    is_needed: bool,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Exit> {
+    let board = args.board.as_deref().map(named_board).transpose()?;
+    let families = board.as_ref().map_or(Family::ALL.to_vec(), |board| vec![board.family()]);
+    let folders = Folders::of_user()?;
+    let mut findings = match watch(|watcher| Ok(tools(&families, args.tools, &folders, watcher)))? {
+        Ok(findings) => findings,
+        Err(interrupted) => return Ok(interrupted),
+    };
+    let mut note = |subject: &str, result: Result<String, String>, is_needed: bool| {
+        findings.push(Finding { subject: subject.to_owned(), result, is_needed });
+    };
+    note("cache", check_folder(&folders.cache), true);
+    match args.port.clone().map_or_else(bfsim_link::find_port, Ok) {
+        Ok(port) => {
+            note("port", check_port(&port), true);
+            if let Some(device) = usb_device(Path::new("/"), &port) {
+                note("USB device", check_usb_device(&device), true);
+            }
+        }
+        Err(missing) => {
+            note("port", Err(format!("{missing}, or plug the board in")), board.is_some())
+        }
+    }
+    files::print(|out| {
+        findings.iter().try_for_each(|Finding { subject, result, is_needed }| {
+            let (verdict, text) = match result {
+                Ok(text) => ("ok", text),
+                Err(text) => (if *is_needed { "FAULT" } else { "note" }, text),
+            };
+            writeln!(
+                out,
+                "{verdict:<7}{subject:<15}{}",
+                text.replace('\n', &format!("\n{:20}", ""))
+            )
+        })
+    })?;
+    let has_fault = findings.iter().any(|finding| finding.is_needed && finding.result.is_err());
+    Ok(if has_fault { Exit::Failure } else { Exit::Success })
+}
+
+fn tools(
+    families: &[Family],
+    source: Source,
+    folders: &Folders,
+    watcher: &mut dyn Watcher,
+) -> Vec<Finding> {
+    // Several families share a Yosys, which may be slow to start.
+    let mut known: HashMap<PathBuf, Result<Option<String>, FlowError>> = HashMap::new();
+    let mut describe = |tools: &[Tool]| -> Result<String, String> {
+        let lines = tools.iter().map(|tool| {
+            let version =
+                known.entry(tool.path().to_owned()).or_insert_with(|| tool.version(watcher));
+            let version = version.clone().map_err(|error| error.to_string())?;
+            Ok(shown(tool.path())
+                + &version.map_or(String::new(), |version| format!(": {version}")))
+        });
+        Ok(lines.collect::<Result<Vec<String>, String>>()?.join("\n  "))
+    };
+    let found: Vec<Result<Toolchain, FlowError>> =
+        families.iter().map(|&family| Toolchain::find(family, source, folders)).collect();
+    let has_none = found.iter().all(Result::is_err);
+    let mut findings: Vec<Finding> = Vec::new();
+    for (family, toolchain) in families.iter().zip(found) {
+        findings.push(Finding {
+            subject: format!("{family} tools"),
+            // One that is there must work, and so must one of them all.
+            is_needed: toolchain.is_ok()
+                || (has_none && (families.len() == 1 || *family != Family::Artix7)),
+            result: toolchain
+                .map_err(|error| error.to_string())
+                .and_then(|set| describe(set.tools())),
+        });
+    }
+    let loader =
+        Loader::tool().map_err(|error| error.to_string()).and_then(|tool| describe(&[tool]));
+    findings.push(Finding { subject: "loader".to_owned(), result: loader, is_needed: true });
+    findings
+}
+
+fn check_folder(folder: &Path) -> Result<String, String> {
+    // It is made when it is first needed.
+    let existing = folder.ancestors().find(|path| path.exists()).unwrap_or(folder);
+    match tempfile::tempfile_in(existing) {
+        Ok(_) => Ok(shown(folder)),
+        Err(error) => Err(format!(
+            "cannot write in {}: {error}; set BFSIM_CACHE_DIR to another folder",
+            shown(existing)
+        )),
+    }
+}
+
+#[cfg(unix)]
+fn check_port(port: &Path) -> Result<String, String> {
+    use std::os::unix::fs::FileTypeExt;
+    let name = shown(port);
+    match fs::metadata(port) {
+        Err(error) => {
+            Err(format!("cannot find {name}: {error}; plug the board in, or check --port"))
+        }
+        Ok(file) if !file.file_type().is_char_device() => {
+            Err(format!("{name} is not a serial port; check --port"))
+        }
+        Ok(_) if !is_accessible(port) => Err(format!(
+            "no permission to use {name}; join its group (`sudo usermod -aG dialout $USER` on most \
+             systems), then log in again"
+        )),
+        Ok(_) => Ok(name),
+    }
+}
+
+#[cfg(not(unix))]
+fn check_port(port: &Path) -> Result<String, String> {
+    Ok(format!("{} (not checked on this system)", shown(port)))
+}
+
+fn is_accessible(path: &Path) -> bool {
+    #[cfg(unix)]
+    return rustix::fs::access(path, rustix::fs::Access::READ_OK | rustix::fs::Access::WRITE_OK)
+        .is_ok();
+    #[cfg(not(unix))]
+    return path.exists();
+}
+
+/// On Linux, the raw USB device behind `port`: openFPGALoader opens that, not the port.
+fn usb_device(root: &Path, port: &Path) -> Option<PathBuf> {
+    let class = root.join("sys/class/tty").join(port.canonicalize().ok()?.file_name()?);
+    class.join("device").canonicalize().ok()?.ancestors().find_map(|folder| {
+        let number =
+            |name: &str| fs::read_to_string(folder.join(name)).ok()?.trim().parse::<u32>().ok();
+        Some(root.join(format!("dev/bus/usb/{:03}/{:03}", number("busnum")?, number("devnum")?)))
+    })
+}
+
+fn check_usb_device(device: &Path) -> Result<String, String> {
+    if is_accessible(device) {
+        return Ok(shown(device));
+    }
+    Err(format!(
+        "no permission to use {}; copy openFPGALoader's 99-openfpgaloader.rules to \
+         /etc/udev/rules.d, join the group plugdev, and plug the board in again",
+        shown(device)
+    ))
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_usb_device_behind_a_port_is_found_and_checked() {
+        let folder = tempfile::tempdir().unwrap();
+        let root = folder.path();
+        let (bridge, class) = (root.join("sys/devices/1-2"), root.join("sys/class/tty/ttyUSB1"));
+        for folder in [&bridge.join("1-2:1.1/ttyUSB1"), &class, &root.join("dev/bus/usb/001")] {
+            fs::create_dir_all(folder).unwrap();
+        }
+        std::os::unix::fs::symlink(bridge.join("1-2:1.1/ttyUSB1"), class.join("device")).unwrap();
+        fs::write(bridge.join("busnum"), "1\n").unwrap();
+        fs::write(bridge.join("devnum"), "17\n").unwrap();
+        fs::write(root.join("dev/ttyUSB1"), "").unwrap();
+        let device = usb_device(root, &root.join("dev/ttyUSB1")).unwrap();
+        assert_eq!(device, root.join("dev/bus/usb/001/017"));
+        assert!(check_usb_device(&device).unwrap_err().contains("udev"));
+        fs::write(&device, "").unwrap();
+        assert!(check_usb_device(&device).is_ok());
+    }
+}

@@ -1,0 +1,166 @@
+//! `bfsim flash --board B [PROGRAM]`.
+
+use std::{
+    path::{Path, PathBuf},
+    thread,
+    time::{Duration, Instant},
+};
+
+use anyhow::{Result, anyhow, bail};
+use bfsim_flow::{Folders, Loader, Project, Target};
+use bfsim_link::{Link, LinkError, Port};
+use bfsim_spec::protocol::Identity;
+
+use crate::{
+    bitstream::{self, ToolArgs},
+    commands::load,
+    console::ConsoleArgs,
+    ending::ReportArgs,
+    exit::{Exit, say},
+    files::{self, Destination},
+    program::ProgramArgs,
+    serial::{BaudArgs, MonitorArgs},
+    tool_progress::watch,
+};
+
+/// For the FPGA to read its flash, and to come out of reset.
+const SETTLING: Duration = Duration::from_millis(250);
+/// Where JTAG and the UART share a USB interface, the port is gone for a moment after a load.
+const PORT_PATIENCE: Duration = Duration::from_secs(3);
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("program", |arg| arg.required(false).help("A program to run once the board answers")),
+    mut_arg("board", |arg| arg.required(true)),
+    after_help = "Examples:
+  bfsim flash --board icebreaker hello.b
+  bfsim flash --board tangnano9k --to flash        then `bfsim load`, even after a power cut
+  bfsim flash --board ulx3s-25f --standalone hello.b"
+)]
+pub(crate) struct Args {
+    /// sram, which lasts until the power goes, or flash [default: sram, where the board allows it]
+    #[arg(long, value_name = "sram|flash")]
+    to: Option<Target>,
+    /// Put PROGRAM in ROM with no monitor, and write it to flash: it runs at each power-on
+    #[arg(long, requires = "program", conflicts_with_all = ["cycles", "report", "input", "max_cycles"])]
+    standalone: bool,
+    /// Print the commands, and run none
+    #[arg(long)]
+    dry_run: bool,
+    /// The board's serial port [default: the one likely USB port]
+    #[arg(long, short, value_name = "PATH", env = "BFSIM_PORT")]
+    port: Option<PathBuf>,
+    /// The folder for the sources, the logs and the bitstream [default: one in the cache]
+    #[arg(long, short, value_name = "DIR")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    tools: ToolArgs,
+    #[command(flatten)]
+    baud: BaudArgs,
+    #[command(flatten)]
+    monitor: MonitorArgs,
+    #[command(flatten)]
+    report: ReportArgs,
+    #[command(flatten)]
+    console: ConsoleArgs,
+    #[command(flatten)]
+    program: ProgramArgs,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Exit> {
+    let loaded = args.program.load_if_given()?;
+    let program = loaded.as_ref().map(|loaded| loaded.program());
+    let (rom, machine) =
+        (program.filter(|_| args.standalone), program.map(|program| program.machine()));
+    let project = bitstream::project(&args.program, rom, machine, &args.baud, &args.monitor)?;
+    let board = project.board();
+    let loader = Loader::new(board, args.to.or(args.standalone.then_some(Target::Flash)))?;
+    let folder = match &args.output {
+        Some(folder) => folder.clone(),
+        None => Folders::of_user()?.cache.join("boards").join(board.name()),
+    };
+    if args.dry_run {
+        let mut lines =
+            project.command_lines(&folder, args.tools.toolchain(&project).ok().as_ref());
+        lines.push(loader.command_line(&folder.join(project.bitstream_name())));
+        files::print(|out| writeln!(out, "{}", lines.join("\n")))?;
+        return Ok(Exit::Success);
+    }
+
+    // Whatever can be found wrong is found before the long build.
+    args.tools.toolchain(&project)?;
+    Loader::tool()?;
+    let mut inputs = args.program.files();
+    if let Some(input) = args.console.input.as_deref() {
+        // Opening a pipe twice would lose its bytes.
+        if input.is_file() || input.is_dir() || !input.exists() {
+            files::open(input)?;
+        }
+        inputs.push(input);
+    }
+    let products = bitstream::claim(&project, &folder, &inputs)?;
+    let report = args.report.destination(&inputs)?;
+    Destination::check_distinct(products.iter().chain(&report))?;
+    if report.is_some() && loaded.is_none() {
+        bail!("--report is about a program's run; name a PROGRAM, or use `bfsim build --report`");
+    }
+
+    let flashed = watch(|watcher| {
+        let built = args.tools.build(&project, &folder, watcher)?;
+        say(bitstream::summary(&project, &built));
+        loader.load(&built.bitstream, watcher)?;
+        (!args.standalone).then(|| confirm(args, &project, &built.bitstream)).transpose()
+    });
+    match (flashed?, &loaded) {
+        (Err(interrupted), _) => return Ok(interrupted),
+        (Ok(None), _) => say(format_args!(
+            "written to {}. A standalone system has no handshake, so nothing confirms that it runs: \
+             open its port in a terminal at {} baud, and restart the board",
+            loader.target(),
+            args.baud.baud
+        )),
+        (Ok(Some(link)), Some(loaded)) => {
+            say("the board answers");
+            return load::load_and_run(link, loaded, &inputs, &args.report, &args.console);
+        }
+        (Ok(Some(_)), None) => say("the board answers; run programs on it with `bfsim load`"),
+    }
+    Ok(Exit::Success)
+}
+
+/// The handshake. An answer from another machine means that the old bitstream is still there.
+fn confirm(args: &Args, project: &Project, bitstream: &Path) -> Result<Link<Port>> {
+    let board = project.board();
+    let hint = board.hint().map_or(String::new(), |hint| format!("\nOn this board, {hint}."));
+    let log = files::shown(&bitstream.with_file_name("flash.log"));
+    let start = Instant::now();
+    let link = loop {
+        thread::sleep(SETTLING);
+        match load::connect(args.port.as_deref(), args.baud.baud) {
+            Ok(link) => break link,
+            Err(error) => {
+                let is_away = matches!(
+                    error.downcast_ref(),
+                    Some(LinkError::NoPort(_) | LinkError::Open { .. })
+                );
+                if !is_away || start.elapsed() > PORT_PATIENCE {
+                    return Err(anyhow!(
+                        "openFPGALoader reported success, but the handshake failed: {error:#}\n\
+                         Its log is {log}.{hint}"
+                    ));
+                }
+            }
+        }
+    };
+    let built = Identity {
+        machine: project.machine().clone(),
+        features: args.monitor.features(Some(board)),
+    };
+    if link.identity().encode() != built.encode() {
+        bail!(
+            "openFPGALoader reported success, but another machine answers than was built; unplug \
+             any other board, check --port and flash again\nIts log is {log}.{hint}"
+        );
+    }
+    Ok(link)
+}
