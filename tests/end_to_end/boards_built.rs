@@ -66,7 +66,7 @@ fn agrees_with_the_simulator(sandbox: &Sandbox, board: VerilogBoard, options: &s
 /// The netlist in an iCEstick's bitstream.
 fn unpacked(sandbox: &Sandbox) -> String {
     sandbox.call("iceunpack", "'my out/bfsim_top.bin' unpacked.asc").ends(0, &[]);
-    let options = "-s -n bfsim_top -d tq144 -p 'my out/bfsim_top.pcf' unpacked.asc";
+    let options = "-n bfsim_top -d tq144 -p 'my out/bfsim_top.pcf' unpacked.asc";
     let chip = sandbox.call("icebox_vlog", options).text();
     // It declares its ports twice, which Verilator refuses.
     let ports =
@@ -94,7 +94,7 @@ fn an_ice40_bitstream_runs_a_program() {
 fn full_sweep_the_build_script_makes_a_standalone_bitstream_that_runs() {
     let sandbox = Sandbox::with(fs::read(project("firmware/programs/hello.b")).unwrap());
     sandbox.run("verilog --board icestick -o 'my out' p.bf").ends(0, &[]);
-    sandbox.call("sh", "'my out/build.sh'").ends(0, &[]);
+    sandbox.call("env", "'my out/build.sh'").ends(0, &[]);
     let mut board = power_on(&unpacked(&sandbox), "", 104, 0);
     let output: Vec<u8> = (0..60).filter_map(|_| board.exchange(None)).collect();
     assert_eq!(output, sandbox.run("p.bf").bytes());
@@ -276,7 +276,7 @@ fn the_reset_the_button_and_the_leds_have_each_boards_sense() {
         let said = sandbox.call("vvp", "-n bench").text();
         let figures: Vec<u32> = said.lines().filter_map(|line| line.parse().ok()).collect();
         assert!(
-            matches!(figures[..], [100.., resets] if resets == u32::from(pressed.is_some())),
+            matches!(figures[..], [micros, resets] if micros >= 100 && resets == u32::from(pressed.is_some())),
             "{board}: {said}"
         );
     }

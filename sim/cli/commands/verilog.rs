@@ -99,6 +99,12 @@ fn write(args: &Args, outputs: &[(String, String)]) -> Result<Exit> {
     for (destination, (_, text)) in destinations.iter().zip(outputs) {
         destination.write(|out| out.write_all(text.as_bytes()))?;
     }
+    #[cfg(unix)]
+    for script in paths.iter().filter(|path| path.ends_with("build.sh") && path.is_file()) {
+        use std::{fs, os::unix::fs::PermissionsExt};
+        // Where a file system has no modes, `sh build.sh` still works.
+        let _ = fs::set_permissions(script, fs::Permissions::from_mode(0o755));
+    }
     files::print(|out| paths.iter().try_for_each(|path| writeln!(out, "{}", files::shown(path))))?;
     Ok(Exit::Success)
 }
