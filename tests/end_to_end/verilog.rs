@@ -70,6 +70,7 @@ fn what_no_circuit_implements_is_refused() {
     }
     assert!(!sandbox.path("out").exists());
     sandbox.run("verilog -o out --testbench").ends(2, &["PROGRAM"]);
+    sandbox.run("verilog -o out --baud 9600").ends(2, &["--system"]);
     sandbox.run("verilog -o p.bf").ends(1, &["cannot make the folder p.bf"]);
 }
 

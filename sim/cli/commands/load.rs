@@ -72,7 +72,7 @@ fn check_expectation(board: &Machine, expected: &Machine) -> Result<()> {
     let setting = |line: &str| line.split(" #").next().unwrap_or_default().trim().to_owned();
     match board.lines().zip(expected.lines()).find(|(has, wanted)| has != wanted) {
         Some((has, wanted)) => bail!(
-            "the board has `{}`, but the flags or the image ask for `{}`; leave that out, or build the board for it",
+            "the board has `{}`, but the flags, the named machine or the image have `{}`; leave that out, or build the board for it",
             setting(has),
             setting(wanted)
         ),

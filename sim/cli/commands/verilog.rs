@@ -25,6 +25,11 @@ const TESTBENCH_BYTES: usize = 1 << 18;
 
 #[derive(clap::Args)]
 #[command(
+    group(clap::ArgGroup::new("has_uart").args(["system", "board"]).multiple(true)),
+    mut_arg("baud", |arg| arg.requires("has_uart")),
+    mut_arg("no_debug", |arg| arg.requires("has_uart")),
+    mut_arg("cycles_only", |arg| arg.requires("has_uart")),
+    mut_arg("input", |arg| arg.requires("testbench")),
     mut_arg("program", |arg| arg.required(false).help("A program to put in ROM; without one, the code tape is RAM with a write port")),
     mut_arg("max_cycles", |arg| arg.help("End the testbench after N cycles [default: 5e8]")),
     after_help = "Examples:
